@@ -78,18 +78,37 @@ func decode(resp *http.Response, limit int64) ([]byte, error) {
 		defer func() { _ = decoder.Close() }()
 		r = http.MaxBytesReader(nil, decoder, MaxBody)
 	}
-	body, err := io.ReadAll(io.LimitReader(r, limit))
-	if errors.Is(err, gzip.ErrHeader) && len(body) > 0 {
-		return body, nil // stray bytes after a complete stream
-	}
-	return body, err
+	return io.ReadAll(io.LimitReader(r, limit))
 }
 
 var decoders = map[string]func(*bufio.Reader) (io.ReadCloser, error){
 	"gzip": openGzip, "x-gzip": openGzip, "deflate": openDeflate, "br": openBrotli, "zstd": openZstd,
 }
 
-func openGzip(r *bufio.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }
+func openGzip(r *bufio.Reader) (io.ReadCloser, error) {
+	first, err := gzip.NewReader(r)
+	return gzipMembers{first, r}, err
+}
+
+// gzipMembers reads gzip streams that follow one another, and ignores the stray
+// bytes that some servers print after the last.
+type gzipMembers struct {
+	member *gzip.Reader
+	source *bufio.Reader
+}
+
+func (g gzipMembers) Read(p []byte) (int, error) {
+	g.member.Multistream(false)
+	n, err := g.member.Read(p)
+	if errors.Is(err, io.EOF) {
+		if magic, _ := g.source.Peek(2); string(magic) == "\x1f\x8b" {
+			err = g.member.Reset(g.source)
+		}
+	}
+	return n, err
+}
+
+func (g gzipMembers) Close() error { return g.member.Close() }
 
 // openDeflate also takes the bare stream that some servers send in place of
 // zlib (RFC 9110, section 8.4.1.2).
