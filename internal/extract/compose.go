@@ -1,0 +1,110 @@
+package extract
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// composeShadow replaces a host's children with its declarative shadow root, slots filled
+// (DOM Standard, 4.2.2). A child that no slot takes is not shown.
+func composeShadow(template *html.Node) {
+	host := template.Parent
+	if host == nil {
+		return
+	}
+	slots := map[string]*html.Node{}
+	for d := range template.Descendants() {
+		if d.DataAtom == atom.Slot && slots[attr(d, "name")] == nil {
+			slots[attr(d, "name")] = d
+		}
+	}
+	filled := map[*html.Node]bool{}
+	for _, child := range slices.Collect(host.ChildNodes()) {
+		if child == template {
+			continue
+		}
+		host.RemoveChild(child)
+		if slot := slots[attr(child, "slot")]; slot != nil {
+			for !filled[slot] && slot.FirstChild != nil {
+				slot.RemoveChild(slot.FirstChild) // its fallback
+			}
+			filled[slot] = true
+			slot.AppendChild(child)
+		}
+	}
+	moveChildren(template, template)
+	host.RemoveChild(template)
+}
+
+// placeStreamed does what React's inline scripts would: the hidden element "S:n" takes the place
+// of the template "P:n", or of "B:n" and the fallback after it.
+func placeStreamed(streamed, placeholders map[string]*html.Node) {
+	for _, id := range slices.Sorted(maps.Keys(streamed)) {
+		place := placeholders[strings.Replace(id, "S:", "P:", 1)]
+		if place == nil {
+			if place = placeholders[strings.Replace(id, "S:", "B:", 1)]; place == nil {
+				continue
+			}
+			removeFallback(place)
+		}
+		if place.Parent != nil && !isWithin(place, streamed[id]) {
+			moveChildren(streamed[id], place)
+		}
+	}
+}
+
+func isWithin(n, ancestor *html.Node) bool {
+	for n != nil && n != ancestor {
+		n = n.Parent
+	}
+	return n != nil
+}
+
+// removeFallback removes what follows a placeholder up to the comment "/$" that ends its boundary.
+func removeFallback(place *html.Node) {
+	depth := 0
+	for n := place.NextSibling; n != nil; n = place.NextSibling {
+		if n.Type == html.CommentNode && n.Data == "/$" {
+			if depth--; depth < 0 {
+				return
+			}
+		} else if n.Type == html.CommentNode && strings.HasPrefix(n.Data, "$") {
+			depth++
+		}
+		n.Parent.RemoveChild(n)
+	}
+}
+
+// labelPanels returns the tab of each tab panel that has one, and the set of those tabs. A tab is
+// printed once, above its panel.
+func labelPanels(tabs, panels []*html.Node) (tabOf map[*html.Node]*html.Node, moved map[*html.Node]bool) {
+	if len(tabs) == 0 || len(panels) == 0 {
+		return nil, nil
+	}
+	byID, byPanel := map[string]*html.Node{}, map[string]*html.Node{}
+	for _, tab := range tabs {
+		byID[attr(tab, "id")] = tab
+		byPanel[strings.TrimPrefix(attr(tab, "href"), "#")] = tab
+		byPanel[attr(tab, "aria-controls")] = tab
+	}
+	delete(byID, "")
+	delete(byPanel, "")
+	tabOf, moved = map[*html.Node]*html.Node{}, map[*html.Node]bool{}
+	for i, panel := range panels {
+		tab := byID[attr(panel, "aria-labelledby")]
+		if tab == nil {
+			tab = byPanel[attr(panel, "id")]
+		}
+		if tab == nil && len(tabs) == len(panels) {
+			tab = tabs[i]
+		}
+		if tab != nil && !moved[tab] && !isWithin(panel, tab) {
+			tabOf[panel], moved[tab] = tab, true
+		}
+	}
+	return tabOf, moved
+}

@@ -1,0 +1,122 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// An element is a node with the attributes that every construct asks for, read in one pass.
+type element struct {
+	*html.Node
+	id, class, role string
+	look            look
+}
+
+func (w *walker) inspect(n *html.Node) element {
+	e := element{Node: n}
+	var inline look
+	scripted := false
+	for i := range n.Attr {
+		switch a := &n.Attr[i]; a.Key {
+		case "id":
+			e.id = a.Val
+		case "class":
+			e.class = a.Val
+		case "role":
+			e.role = a.Val
+		case "style":
+			inline |= lookOf(a.Val)
+		case "hidden":
+			inline |= either(a.Val == "until-found", 0, undisplayed)
+		default:
+			scripted = scripted || strings.HasPrefix(a.Key, "data-")
+		}
+	}
+	if e.class != "" || e.id != "" {
+		e.look = w.sheet.lookOf(n, e.id, e.class) | utilityLook(e.class)
+	}
+	e.look &^= either(inline&displayed != 0, undisplayed|asBlock|asInline, 0) | either(inline&opaque != 0, transparent, 0)
+	e.look |= inline
+	if scripted { // scripts fade such elements in as they scroll into view
+		e.look &^= transparent
+	}
+	if n.DataAtom == atom.Dialog && !hasAttr(n, "open") {
+		e.look |= undisplayed
+	}
+	return e
+}
+
+// utilityLook knows the class names that stand for one declaration in the common CSS frameworks,
+// whose sheets are not fetched. None of them hides text.
+func utilityLook(class string) look {
+	var l look
+	for name, rest := nextToken(class); name != ""; name, rest = nextToken(rest) {
+		switch name {
+		case "flex", "d-flex", "inline-flex", "grid":
+			l |= asFlex | asBox
+		case "block", "d-block":
+			l |= asBlock
+		case "sr-only", "visually-hidden", "screen-reader-text":
+			l |= asBox
+		case "line-through", "strikethrough", "strike", "text-decoration-line-through":
+			l |= struck
+		}
+	}
+	return l
+}
+
+// isOneClickAway reports whether a hidden element is a tab, an accordion's fold, a menu or the like.
+func (w *walker) isOneClickAway(e element) bool {
+	switch e.role {
+	case "tabpanel", "menu", "listbox", "tooltip":
+		return true
+	case "region":
+		return hasAttr(e.Node, "aria-labelledby")
+	}
+	if w.controlled[e.id] || namesAFold(e.class) || namesAFold(e.id) || w.inNavigation {
+		return true
+	}
+	if opener := previousElement(e.Node); opener != nil {
+		if opener.DataAtom == atom.Button || hasAttr(opener, "aria-expanded") || hasAttr(opener, "onclick") || namesAFold(attr(opener, "class")) {
+			return true
+		}
+		if inner := opener.FirstChild; inner != nil && hasAttr(inner, "aria-expanded") {
+			return true
+		}
+	}
+	return e.DataAtom == atom.Dd || namesAFold(attr(e.Parent, "class")) && isBlock(e.DataAtom) && e.DataAtom != atom.P
+}
+
+func namesAFold(name string) bool {
+	if name == "" {
+		return false
+	}
+	name = strings.ReplaceAll(strings.ToLower(name), "table", "")
+	return containsAny(name, "tab", "accordion", "collaps", "dropdown", "menu", "faq", "answer", "toggle", "spoiler",
+		"expand", "more", "slide", "carousel")
+}
+
+func isBlock(tag atom.Atom) bool {
+	switch tag {
+	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Caption, atom.Center, atom.Dd,
+		atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure,
+		atom.Footer, atom.Form, atom.Frame, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hgroup,
+		atom.Hr, atom.Legend, atom.Li, atom.Listing, atom.Main, atom.Menu, atom.Nav, atom.Ol, atom.P, atom.Plaintext,
+		atom.Pre, atom.Search, atom.Section, atom.Summary, atom.Table, atom.Tbody, atom.Td, atom.Tfoot, atom.Th,
+		atom.Thead, atom.Tr, atom.Ul, atom.Xmp:
+		return true
+	}
+	return false
+}
+
+// isNeverShown reports whether a browser shows none of an element's children.
+func isNeverShown(tag atom.Atom) bool {
+	switch tag {
+	case atom.Head, atom.Title, atom.Style, atom.Script, atom.Template, atom.Meta, atom.Link, atom.Noframes, atom.Noembed,
+		atom.Datalist, atom.Video, atom.Audio, atom.Canvas, atom.Source, atom.Rt, atom.Rp:
+		return true
+	}
+	return false
+}

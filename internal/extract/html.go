@@ -1,0 +1,84 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"porthole/internal/fault"
+	"porthole/internal/page"
+)
+
+// A mode is a way to read a page whose scripts are not run.
+type mode int
+
+const (
+	asServed       mode = iota
+	withoutScripts      // noscript elements are shown
+	revealed            // a hidden element that holds the whole page is shown, as its script would
+)
+
+const (
+	// A page with less text than this, by weight and outside links, is nearly empty.
+	nearlyEmpty = 250
+	// A meta refresh that waits longer than this, in seconds, is not a redirect.
+	maxRefreshDelay = 10
+)
+
+func fromHTML(url string, source []byte) (*page.Page, error) {
+	w, err := readPage(source)
+	if err != nil {
+		return nil, err
+	}
+	p := w.describe(url)
+	if w.isChallenge() {
+		return nil, fault.New(fault.Blocked, "try another source", "the site sent a bot challenge (%q) in place of the page", p.Title)
+	}
+	if href, seconds := w.head.refresh(); href != "" && (seconds == 0 || seconds <= maxRefreshDelay && w.ownText() < nearlyEmpty) {
+		if target, ok := p.Resolve(href); ok && strings.HasPrefix(target, "http") && strings.HasPrefix(url, "http") && !strings.HasPrefix(target+"#", url+"#") {
+			return nil, &Redirect{target}
+		}
+	}
+	if w.isShell() {
+		return nil, fault.New(fault.NeedsJavaScript, "try another source", "the page is an empty shell that scripts fill in")
+	}
+	w.setAside(p.Title)
+	return layOut(p, w.blocks, w.anchors)
+}
+
+// readPage reads a page as served, or if that leaves it nearly empty, in the mode that finds its text.
+func readPage(source []byte) (*walker, error) {
+	w, err := readHTML(source, asServed)
+	if err != nil || !w.hasScript && !w.hasNoscript {
+		return w, err
+	}
+	own := w.ownText()
+	if own >= nearlyEmpty {
+		return w, nil
+	}
+	for m, possible := range []bool{withoutScripts: w.hasNoscript, revealed: w.hasScript && len(w.hiddenBlocks) > 0} {
+		if !possible {
+			continue
+		}
+		other, err := readHTML(source, mode(m))
+		if err == nil && (other.out.size >= w.out.size+nearlyEmpty || own == 0 && other.ownText() > 0 && !other.asksForScripts()) {
+			other.head.meta["refresh"] = w.head.meta["refresh"]
+			return other, nil
+		}
+	}
+	return w, nil
+}
+
+func readHTML(source []byte, m mode) (*walker, error) {
+	root, err := parse(source, m != withoutScripts)
+	if err != nil {
+		return nil, err
+	}
+	return walk(root, surveyTree(root), m), nil
+}
+
+// holdsThePage reports whether a hidden element is the page itself, waiting for a script to show it.
+func holdsThePage(n *html.Node) bool {
+	return n.DataAtom == atom.Main || descendant(n, atom.Main) != nil || descendant(n, atom.H1) != nil
+}

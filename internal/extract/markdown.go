@@ -1,0 +1,61 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer/html"
+
+	"porthole/internal/fault"
+	"porthole/internal/page"
+)
+
+// MaxMarkdown is the most bytes of Markdown that are parsed; a longer document is read as plain text.
+const MaxMarkdown = 4 << 20
+
+// fromMarkdown reads Markdown by way of HTML, so that its lists, tables and code take the same form.
+func fromMarkdown(url string, body []byte) (*page.Page, error) {
+	if len(body) > MaxMarkdown {
+		return fromText(url, body)
+	}
+	fields, body := cutFrontMatter(body)
+	converter := goldmark.New(
+		goldmark.WithExtensions(extension.GFM, extension.Footnote),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
+		goldmark.WithRendererOptions(html.WithUnsafe()), // its HTML is only read, by our own parser
+	)
+	var converted bytes.Buffer
+	if err := converter.Convert(body, &converted); err != nil {
+		return nil, fault.New(fault.BrokenFile, "try another page", "the Markdown cannot be read: %w", err)
+	}
+	r, err := readHTML(converted.Bytes(), asServed)
+	if err != nil {
+		return nil, err
+	}
+	p := r.describe(url)
+	p.Title = cmp.Or(fields["title"], p.Title)
+	p.Author, p.Published = fields["author"], isoDate(fields["date"])
+	return layOut(p, r.blocks, r.anchors)
+}
+
+var frontMatter = regexp.MustCompile(`\A---[ \t]*\r?\n([\w-]+:(?s:.*?))\n---[ \t]*(?:\r?\n|\z)`)
+
+// cutFrontMatter takes YAML front matter off a document, and returns its one-line fields.
+func cutFrontMatter(body []byte) (map[string]string, []byte) {
+	match := frontMatter.FindSubmatch(body)
+	if match == nil {
+		return nil, body
+	}
+	fields := map[string]string{}
+	for line := range strings.Lines(string(match[1])) {
+		if key, value, _ := strings.Cut(line, ":"); hasWord(value) {
+			fields[key] = strings.Trim(clean(value), `"'`)
+		}
+	}
+	return fields, body[len(match[0]):]
+}
