@@ -3,15 +3,13 @@ package extract
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"mime"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"porthole/internal/fault"
 	"porthole/internal/page"
@@ -31,41 +29,50 @@ type Redirect struct{ URL string }
 func (r *Redirect) Error() string { return "the page redirects to " + r.URL }
 
 // Page extracts a source. A script shell, a bot challenge or a binary file is an error.
-func Page(_ context.Context, src Source) (*page.Page, error) {
-	kind, label := typeOf(src)
+func Page(ctx context.Context, src Source) (*page.Page, error) {
+	kind := typeOf(src)
 	switch kind {
 	case "text/html", "application/xhtml+xml":
-		return fromHTML(src.URL, decode(src.Body, label))
+		return fromHTML(ctx, src)
 	case "text/markdown", "text/x-markdown":
-		return fromMarkdown(src.URL, decode(src.Body, label))
+		return fromMarkdown(ctx, src)
 	}
 	if strings.HasPrefix(kind, "text/") {
-		return fromText(src.URL, decode(src.Body, label))
+		return fromText(src)
 	}
 	return nil, fault.New(fault.UnsupportedType, "look for an HTML or text version",
 		"this is a binary file (%s, %d bytes)", kind, len(src.Body))
 }
 
-// typeOf returns a source's media type and the label of its charset. A declared text type beats
-// sniffing, since an HTML fragment sniffs as plain text; binary bytes beat any declaration.
-func typeOf(src Source) (kind, label string) {
-	sniffed := mimetype.Detect(src.Body)
-	kind, found, _ := mime.ParseMediaType(sniffed.String())
-	declared, params, _ := mime.ParseMediaType(src.ContentType)
-	label = params["charset"]
-	if label == "" {
-		label = found["charset"]
+// TypeOfFile returns the content type that a file's ending declares, or "".
+func TypeOfFile(ending string) string {
+	switch strings.ToLower(ending) {
+	case ".html", ".htm", ".xhtml":
+		return "text/html"
+	case ".md", ".markdown":
+		return "text/markdown"
+	case ".txt":
+		return "text/plain"
 	}
-	if !isText(sniffed) && !strings.HasPrefix(strings.ToLower(label), "utf-16") {
-		return kind, label
+	return ""
+}
+
+// typeOf returns a source's media type. A declared text type beats sniffing, since an HTML
+// fragment sniffs as plain text; binary bytes beat any declaration.
+func typeOf(src Source) string {
+	sniffed := mimetype.Detect(src.Body)
+	kind, _, _ := mime.ParseMediaType(sniffed.String())
+	declared, params, _ := mime.ParseMediaType(src.ContentType)
+	if !isText(sniffed) && !strings.HasPrefix(strings.ToLower(params["charset"]), "utf-16") {
+		return kind
 	}
 	if strings.HasPrefix(declared, "text/") || declared == "application/xhtml+xml" {
-		return declared, label
+		return declared
 	}
 	if !strings.HasPrefix(kind, "text/") {
-		return "text/plain", label
+		return "text/plain"
 	}
-	return kind, label
+	return kind
 }
 
 func isText(m *mimetype.MIME) bool {
@@ -77,12 +84,13 @@ func isText(m *mimetype.MIME) bool {
 	return false
 }
 
-// decode returns body as UTF-8, with no byte-order mark. Invalid bytes are left for appendClean.
-func decode(body []byte, label string) []byte {
-	encoding, name, _ := charset.DetermineEncoding(body, "text/plain;charset="+cmp.Or(label, "utf-8"))
-	if name == "utf-8" {
-		return bytes.TrimPrefix(body, []byte("\uFEFF"))
+// text returns the body as UTF-8, and whether its encoding was only a default.
+func (src Source) text() (text []byte, guessed bool) {
+	encoding, name, certain := charset.DetermineEncoding(src.Body, src.ContentType)
+	text = src.Body
+	if name != "utf-8" && (certain || name == "iso-2022-jp" || !utf8.Valid(text)) {
+		text, _ = encoding.NewDecoder().Bytes(text) // a decoder replaces what it cannot read
+		guessed = !certain && name == "windows-1252"
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace what they cannot read
-	return text
+	return bytes.TrimPrefix(text, []byte("\uFEFF")), guessed
 }

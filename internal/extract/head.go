@@ -18,6 +18,7 @@ const maxField = 2000
 type head struct {
 	title, language       string
 	base, icon, canonical string
+	contentType           string
 	robots                []string
 	// meta holds the first content of each meta element, by lower-case name.
 	meta map[string]string
@@ -45,7 +46,11 @@ func (h *head) note(n *html.Node) {
 		}
 	case atom.Meta:
 		name := strings.ToLower(cmp.Or(attr(n, "property"), attr(n, "name"), attr(n, "http-equiv")))
-		if name == "robots" || name == "porthole-user" {
+		if label := attr(n, "charset"); label != "" {
+			h.contentType = cmp.Or(h.contentType, "text/html;charset="+label)
+		} else if name == "content-type" {
+			h.contentType = cmp.Or(h.contentType, attr(n, "content"))
+		} else if name == "robots" || name == "porthole-user" {
 			h.robots = append(h.robots, strings.ToLower(attr(n, "content")))
 		} else if name == "citation_author" && h.meta[name] != "" && len(h.meta[name]) < maxField {
 			h.meta[name] += "; " + attr(n, "content")

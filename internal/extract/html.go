@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"context"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -26,8 +27,9 @@ const (
 	maxRefreshDelay = 10
 )
 
-func fromHTML(url string, source []byte) (*page.Page, error) {
-	w, err := readPage(source)
+func fromHTML(ctx context.Context, src Source) (*page.Page, error) {
+	url := src.URL
+	w, err := readPage(ctx, src)
 	if err != nil {
 		return nil, err
 	}
@@ -48,20 +50,27 @@ func fromHTML(url string, source []byte) (*page.Page, error) {
 }
 
 // readPage reads a page as served, or if that leaves it nearly empty, in the mode that finds its text.
-func readPage(source []byte) (*walker, error) {
-	w, err := readHTML(source, asServed)
-	if err != nil || !w.hasScript && !w.hasNoscript {
-		return w, err
+func readPage(ctx context.Context, src Source) (*walker, error) {
+	source, guessed := src.text()
+	w, err := readHTML(ctx, source, asServed)
+	if err != nil {
+		return nil, err
+	}
+	if guessed && w.head.contentType != "" { // declared past the first kilobyte (HTML Standard, 13.2.3.4)
+		src.ContentType = w.head.contentType
+		if _, guessed = src.text(); !guessed {
+			return readPage(ctx, src)
+		}
 	}
 	own := w.ownText()
 	if own >= nearlyEmpty {
 		return w, nil
 	}
-	for m, possible := range []bool{withoutScripts: w.hasNoscript, revealed: w.hasScript && len(w.hiddenBlocks) > 0} {
+	for m, possible := range []bool{withoutScripts: w.hasNoscript, revealed: w.hasHidden} {
 		if !possible {
 			continue
 		}
-		other, err := readHTML(source, mode(m))
+		other, err := readHTML(ctx, source, mode(m))
 		if err == nil && (other.out.size >= w.out.size+nearlyEmpty || own == 0 && other.ownText() > 0 && !other.asksForScripts()) {
 			other.head.meta["refresh"] = w.head.meta["refresh"]
 			return other, nil
@@ -70,8 +79,8 @@ func readPage(source []byte) (*walker, error) {
 	return w, nil
 }
 
-func readHTML(source []byte, m mode) (*walker, error) {
-	root, err := parse(source, m != withoutScripts)
+func readHTML(ctx context.Context, source []byte, m mode) (*walker, error) {
+	root, err := parse(ctx, source, m != withoutScripts)
 	if err != nil {
 		return nil, err
 	}

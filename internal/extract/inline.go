@@ -94,9 +94,9 @@ func (l *lineWriter) in(mark byte) bool {
 // open starts a span and reports whether it did. Only raised and lowered text nests in itself,
 // and only so deep.
 func (l *lineWriter) open(s span) bool {
-	const maxNesting = 6
+	const maxSpans = 6
 	nests := s.mark == page.RaisedOpen || s.mark == page.LowerOpen
-	if nests && len(l.spans) >= maxNesting || !nests && l.in(s.mark) {
+	if nests && len(l.spans) >= maxSpans || !nests && l.in(s.mark) {
 		return false
 	}
 	l.spans = append(l.spans, s)

@@ -3,6 +3,7 @@ package extract
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"regexp"
 	"strings"
 
@@ -19,10 +20,11 @@ import (
 const MaxMarkdown = 4 << 20
 
 // fromMarkdown reads Markdown by way of HTML, so that its lists, tables and code take the same form.
-func fromMarkdown(url string, body []byte) (*page.Page, error) {
-	if len(body) > MaxMarkdown {
-		return fromText(url, body)
+func fromMarkdown(ctx context.Context, src Source) (*page.Page, error) {
+	if len(src.Body) > MaxMarkdown {
+		return fromText(src)
 	}
+	body, _ := src.text()
 	fields, body := cutFrontMatter(body)
 	converter := goldmark.New(
 		goldmark.WithExtensions(extension.GFM, extension.Footnote),
@@ -33,11 +35,11 @@ func fromMarkdown(url string, body []byte) (*page.Page, error) {
 	if err := converter.Convert(body, &converted); err != nil {
 		return nil, fault.New(fault.BrokenFile, "try another page", "the Markdown cannot be read: %w", err)
 	}
-	r, err := readHTML(converted.Bytes(), asServed)
+	r, err := readHTML(ctx, converted.Bytes(), asServed)
 	if err != nil {
 		return nil, err
 	}
-	p := r.describe(url)
+	p := r.describe(src.URL)
 	p.Title = cmp.Or(fields["title"], p.Title)
 	p.Author, p.Published = fields["author"], isoDate(fields["date"])
 	return layOut(p, r.blocks, r.anchors)

@@ -10,7 +10,8 @@ import (
 
 // fromText reads plain text. Prose wrapped at a column is rejoined; anything else, such as code
 // or a log, stays line for line.
-func fromText(url string, body []byte) (*page.Page, error) {
+func fromText(src Source) (*page.Page, error) {
+	body, _ := src.text()
 	text := cleanVerbatim(string(body))
 	var blocks []block
 	verbatimFrom := 0
@@ -36,7 +37,7 @@ func fromText(url string, body []byte) (*page.Page, error) {
 	}
 	endParagraph()
 	flushVerbatim(len(text))
-	return layOut(&page.Page{URL: url}, blocks, nil)
+	return layOut(&page.Page{URL: src.URL}, blocks, nil)
 }
 
 // isProse reports whether a paragraph is sentences, in one line or wrapped at a column.

@@ -35,11 +35,11 @@ type walker struct {
 	closed     element
 	closedSize int
 	// pending describes the block being gathered.
-	pending      place
-	spentSize    int
-	spentLinked  int
-	hiddenBlocks []*html.Node
-	filledBytes  int // of table cells repeated to fill spans
+	pending     place
+	spentSize   int
+	spentLinked int
+	hasHidden   bool
+	filledBytes int // of table cells repeated to fill spans
 }
 
 // A scope is what an element passes on to those inside it.
@@ -157,7 +157,7 @@ func (w *walker) isShown(e element) bool {
 	if w.isOneClickAway(e) || w.mode == revealed && holdsThePage(e.Node) {
 		return true
 	}
-	w.hiddenBlocks = append(w.hiddenBlocks, e.Node)
+	w.hasHidden = true
 	return false
 }
 
