@@ -4,11 +4,8 @@ package extract
 import (
 	"bytes"
 	"context"
-	"mime"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
 
 	"porthole/internal/fault"
@@ -30,58 +27,30 @@ func (r *Redirect) Error() string { return "the page redirects to " + r.URL }
 
 // Page extracts a source. A script shell, a bot challenge or a binary file is an error.
 func Page(ctx context.Context, src Source) (*page.Page, error) {
-	kind := typeOf(src)
-	switch kind {
-	case "text/html", "application/xhtml+xml":
-		return fromHTML(ctx, src)
-	case "text/markdown", "text/x-markdown":
-		return fromMarkdown(ctx, src)
+	kind, maybeJSON := typeOf(src)
+	if maybeJSON {
+		if p, err := fromJSON(ctx, src); !fault.Is(err, fault.BrokenFile) {
+			return p, err
+		}
 	}
-	if strings.HasPrefix(kind, "text/") {
+	switch kind {
+	case typeHTML:
+		return fromHTML(ctx, src)
+	case typeMarkdown:
+		return fromMarkdown(ctx, src)
+	case typeText:
 		return fromText(src)
+	case typePDF:
+		return fromPDF(ctx, src)
+	case typeJSON:
+		return fromJSON(ctx, src)
+	case typeXML:
+		return fromXML(ctx, src)
+	case typeCSV:
+		return fromCSV(ctx, src)
 	}
 	return nil, fault.New(fault.UnsupportedType, "look for an HTML or text version",
 		"this is a binary file (%s, %d bytes)", kind, len(src.Body))
-}
-
-// TypeOfFile returns the content type that a file's ending declares, or "".
-func TypeOfFile(ending string) string {
-	switch strings.ToLower(ending) {
-	case ".html", ".htm", ".xhtml":
-		return "text/html"
-	case ".md", ".markdown":
-		return "text/markdown"
-	case ".txt":
-		return "text/plain"
-	}
-	return ""
-}
-
-// typeOf returns a source's media type. A declared text type beats sniffing, since an HTML
-// fragment sniffs as plain text; binary bytes beat any declaration.
-func typeOf(src Source) string {
-	sniffed := mimetype.Detect(src.Body)
-	kind, _, _ := mime.ParseMediaType(sniffed.String())
-	declared, params, _ := mime.ParseMediaType(src.ContentType)
-	if !isText(sniffed) && !strings.HasPrefix(strings.ToLower(params["charset"]), "utf-16") {
-		return kind
-	}
-	if strings.HasPrefix(declared, "text/") || declared == "application/xhtml+xml" {
-		return declared
-	}
-	if !strings.HasPrefix(kind, "text/") {
-		return "text/plain"
-	}
-	return kind
-}
-
-func isText(m *mimetype.MIME) bool {
-	for ; m != nil; m = m.Parent() {
-		if m.Is("text/plain") {
-			return true
-		}
-	}
-	return false
 }
 
 // text returns the body as UTF-8, and whether its encoding was only a default.

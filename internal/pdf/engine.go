@@ -1,0 +1,78 @@
+package pdf
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"porthole/internal/fault"
+)
+
+const (
+	// maxMemory bounds PDFium's memory for one document, in bytes.
+	maxMemory = 512 << 20
+	// maxOpen is how many documents are read at once. Others wait.
+	maxOpen = 4
+)
+
+// engine compiles PDFium on first use. That takes seconds, so the result is kept on disk if it can be.
+var engine = sync.OnceValues(func() (pdfium.Pool, error) {
+	if dir, err := os.UserCacheDir(); err == nil {
+		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "porthole")); err == nil {
+			if pool, err := compile(cache); err == nil {
+				return pool, nil
+			}
+		}
+	}
+	return compile(wazero.NewCompilationCache())
+})
+
+func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
+	const wasmPageBytes = 64 << 10
+	return webassembly.Init(webassembly.Config{
+		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		MaxTotal: maxOpen,
+		FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
+		Stdout:   io.Discard,
+		Stderr:   io.Discard,
+		RuntimeConfig: wazero.NewRuntimeConfig().
+			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			WithMemoryLimitPages(maxMemory / wasmPageBytes).
+			WithCloseOnContextDone(true).
+			WithCompilationCache(cache),
+	})
+}
+
+// start returns a PDFium of the caller's own, which stops when ctx ends or release is called.
+func start(ctx context.Context) (lib pdfium.Pdfium, release func(), err error) {
+	compiled := make(chan struct{})
+	go func() { // a caller that gives up leaves the compiling to finish for the next
+		defer close(compiled)
+		_, _ = engine()
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	case <-compiled:
+	}
+	pool, err := engine()
+	if err == nil {
+		lib, err = pool.GetInstanceWithContext(ctx)
+	}
+	if err != nil {
+		return nil, nil, fault.New(fault.Internal, "look for an HTML or text version", "the PDF reader did not start: %w", err)
+	}
+	// Its memory goes with it, so nothing in it needs closing.
+	kill := sync.OnceFunc(func() { _ = lib.Kill() })
+	stop := context.AfterFunc(ctx, kill)
+	return lib, func() { stop(); kill() }, nil
+}
