@@ -84,7 +84,7 @@ func (w *walker) title() string {
 	declared := clean(cmp.Or(w.head.title, w.head.meta["og:title"]))
 	best := ""
 	for i, b := range w.blocks {
-		if b.kind != page.Heading || b.level > 1 && declared != "" {
+		if b.kind != page.Heading || b.level > 1 {
 			continue
 		}
 		heading := page.Line{Text: b.text}.Plain()

@@ -201,7 +201,7 @@ func (w *walker) withStrike(e element, read func(element)) {
 
 // construct reads an element by what it is.
 func (w *walker) construct(e element) {
-	if w.formula(e) {
+	if w.control(e) || w.formula(e) {
 		return
 	}
 	switch e.DataAtom {

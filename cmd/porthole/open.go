@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"porthole"
+)
+
+func (a *app) openCommand() *cobra.Command {
+	var r porthole.OpenRequest
+	cmd := &cobra.Command{
+		Use:   "open TARGET",
+		Short: "Show a window of a URL, file or reference",
+		Example: `  porthole open https://go.dev/ref/spec --for "are slices comparable?"
+  porthole open turn0view0 --for "are slices comparable?" --part 2
+  porthole open turn0view0 --lineno 120 --size high`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.browsing(func(ctx context.Context, b *porthole.Browser, args []string) error {
+			r.Target = args[0]
+			return a.printWindow(b.Open(ctx, r))
+		}),
+	}
+	queryFlag(cmd, &r.Query)
+	cmd.Flags().IntVar(&r.Part, "part", 0, "with --for: 2, 3, ... for the next best lines")
+	cmd.Flags().IntVar(&r.Line, "lineno", 0, "start at this line")
+	sizeFlag(cmd, &r.Size)
+	cacheFlags(cmd, &r.Offline, &r.Fresh)
+	return a.printing(cmd)
+}

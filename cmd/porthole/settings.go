@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// A setting is a flag that stands for a variable: --allow-private is PORTHOLE_ALLOW_PRIVATE.
+type setting struct{ flag, usage string }
+
+var settings = []setting{
+	{"home", "`folder` of the store"},
+	{"cache-size", "most `bytes` of pages to keep (default 1GB)"},
+	{"page-cap", "most `tokens` of one page to show in all (default: no cap)"},
+	{"allow-private", "private `hosts` or ranges that may be reached"},
+	{"allowed-domains", "the only `domains` that may be reached"},
+	{"blocked-domains", "`domains` never to reach"},
+	{"ignore-robots", "`hosts` whose robots.txt is not applied"},
+	{"rate", "`requests` a second to one host, 0 for no pacing (default 4)"},
+	{"timeout", "`time` allowed for one fetch (default 30s)"},
+}
+
+func addSettings(root *cobra.Command) {
+	for _, s := range slices.Concat(settings, searchSettings, liveSettings) {
+		root.PersistentFlags().String(s.flag, "", s.usage)
+	}
+	root.SetUsageTemplate(root.UsageTemplate() + "\nEach global flag is also a variable: --allow-private is PORTHOLE_ALLOW_PRIVATE. The flag wins.\n")
+}
+
+// settingsOf looks a variable up in the flags, and then in the environment.
+func settingsOf(cmd *cobra.Command) func(name string) string {
+	return func(name string) string {
+		flag := cmd.Flags().Lookup(strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(name, "PORTHOLE_")), "_", "-"))
+		if flag != nil && flag.Changed {
+			return flag.Value.String()
+		}
+		return os.Getenv(name)
+	}
+}

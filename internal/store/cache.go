@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"porthole/internal/fetch"
+)
+
+// An Entry says which page a URL last gave, and for how long that holds.
+type Entry struct {
+	URL string
+	// Owner is the one user who may have the page, or "" for all.
+	Owner string
+	// Hops are the requests from URL to the page, redirects included.
+	Hops []fetch.Hop
+	// Fragment is the one that a redirect added.
+	Fragment           string
+	Fetched, Expires   time.Time
+	ETag, LastModified string
+}
+
+// Cached returns a user's newest entry for a URL, and its page.
+func (s *Store) Cached(ctx context.Context, owner, url string) (e Entry, r Record, found bool, err error) {
+	e.URL = url
+	err = s.read(ctx, func(t *tx) {
+		into := args{&e.Owner, asJSON{&e.Hops}, &e.Fragment, asTime{&e.Fetched}, asTime{&e.Expires}, &e.ETag, &e.LastModified}
+		found = t.get(`SELECT owner, hops, fragment, cache.fetched, expires, etag, last_modified, `+recordColumns+`
+			FROM cache JOIN pages ON id = page WHERE cache.url = ? AND owner IN ('', ?) ORDER BY cache.fetched DESC`,
+			args{url, owner}, append(into, r.columns()...)...)
+	})
+	return e, r, found, err
+}
+
+func putEntry(t *tx, page int64, e Entry) {
+	t.exec("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		e.URL, e.Owner, page, asJSON{e.Hops}, e.Fragment, e.Fetched.UnixMicro(), e.Expires.UnixMicro(), e.ETag, e.LastModified)
+}
+
+// Renew records that the origin has confirmed a page. It reports false if the page is no longer stored.
+func (s *Store) Renew(ctx context.Context, digest string, entries ...Entry) (found bool, err error) {
+	err = s.write(ctx, func(t *tx) {
+		var id int64
+		found = t.get("UPDATE pages SET fetched = ?1, used = ?1 WHERE digest = ?2 RETURNING id", args{time.Now().UnixMicro(), digest}, &id)
+		for _, e := range entries {
+			if found {
+				putEntry(t, id, e)
+			}
+		}
+	})
+	return found, err
+}
+
+// Forget removes a user's entries for a URL. References to its page stay good.
+func (s *Store) Forget(ctx context.Context, owner, url string) error {
+	return s.write(ctx, func(t *tx) { t.exec("DELETE FROM cache WHERE url = ? AND owner IN ('', ?)", url, owner) })
+}
+
+// Lease claims the fetching of a URL for a while, and reports whether no one else had it.
+func (s *Store) Lease(ctx context.Context, url string, term time.Duration) (won bool, err error) {
+	now := time.Now()
+	err = s.write(ctx, func(t *tx) {
+		t.exec("DELETE FROM leases WHERE expires < ?", now.UnixMicro())
+		won = t.exec("INSERT OR IGNORE INTO leases VALUES (?, ?)", url, now.Add(term).UnixMicro()) > 0
+	})
+	return won, err
+}
+
+// ExtendLease makes a lease last for term from now. A term of 0 ends it.
+func (s *Store) ExtendLease(ctx context.Context, url string, term time.Duration) error {
+	return s.write(ctx, func(t *tx) {
+		if term == 0 {
+			t.exec("DELETE FROM leases WHERE url = ?", url)
+		} else {
+			t.exec("UPDATE leases SET expires = ? WHERE url = ?", time.Now().Add(term).UnixMicro(), url)
+		}
+	})
+}

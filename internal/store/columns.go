@@ -1,0 +1,33 @@
+package store
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// asTime reads a time from Unix microseconds.
+type asTime struct{ to *time.Time }
+
+func (t asTime) Scan(value any) error {
+	micros, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	*t.to = time.UnixMicro(micros)
+	return nil
+}
+
+// asJSON reads and writes a value as JSON text.
+type asJSON struct{ value any }
+
+func (j asJSON) Scan(value any) error {
+	text, _ := value.(string)
+	return json.Unmarshal([]byte(text), j.value)
+}
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.value)
+	return string(text), err
+}

@@ -1,0 +1,4 @@
+package tools
+
+// Searching returns the search tool.
+func Searching() []Tool { return nil }
