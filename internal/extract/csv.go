@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -27,7 +27,8 @@ func fromCSV(ctx context.Context, src Source) (*page.Page, error) {
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(body))
 	text, separator := cutSeparator(text)
 	sample, width := sampleOf(text, separator)
-	margin := emptyColumns(sample)
+	margin, used := usedColumns(sample)
+	width = min(width, used)
 	titles := max(0, slices.IndexFunc(sample, func(row []string) bool { return isFullRow(row, width-margin) }))
 
 	var w dataWriter
@@ -35,7 +36,8 @@ func fromCSV(ctx context.Context, src Source) (*page.Page, error) {
 		row, err := r.next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if fault.Is(err, fault.TooLarge) {
+		}
+		if fault.Is(err, fault.TooLarge) {
 			return nil, err
 		} else if err != nil || ctx.Err() != nil {
 			return nil, brokenFile(ctx, "the table is broken: %w", err)
@@ -50,8 +52,8 @@ func fromCSV(ctx context.Context, src Source) (*page.Page, error) {
 			row = row[margin:]
 		}
 		switch n := len(w.blocks); {
-		case n < titles:
-			w.blocks = append(w.blocks, block{text: strings.Join(slices.DeleteFunc(row, isBlank), " ")})
+		case n < titles && filledCells(row) == 1:
+			w.blocks = append(w.blocks, block{text: strings.Join(row, "")})
 		case n == titles && isHeader(row):
 			w.blocks = append(w.blocks, rowBlock(page.HeaderRow, row, false))
 		default:
@@ -66,7 +68,7 @@ func fromCSV(ctx context.Context, src Source) (*page.Page, error) {
 func cutSeparator(text string) (string, rune) {
 	const separators = "\t;,|"
 	first, _, _ := strings.Cut(text, "\n")
-	if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && named != "" && strings.Contains(separators+": ", named[:1]) {
+	if named, ok := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); ok && named != "" && strings.ContainsAny(named[:1], separators+": ") {
 		return text[len(first):], rune(named[0])
 	}
 	best, most := ',', 0
@@ -126,13 +128,17 @@ func filledCells(row []string) int {
 	return n
 }
 
-// emptyColumns counts the unused columns to the left of a table.
-func emptyColumns(rows [][]string) int {
-	n := maxCSVColumns
+// usedColumns returns the range of columns that hold anything. Spreadsheets save empty ones too.
+func usedColumns(rows [][]string) (from, to int) {
+	from = maxCSVColumns
 	for _, row := range rows {
-		n = min(n, slices.IndexFunc(row, func(cell string) bool { return !isBlank(cell) }))
+		for i, cell := range row {
+			if !isBlank(cell) {
+				from, to = min(from, i), max(to, i+1)
+			}
+		}
 	}
-	return n % maxCSVColumns
+	return min(from, to), to
 }
 
 // isFullRow tells a table's first row from a title above it. A header may leave its corner empty.
@@ -140,25 +146,42 @@ func isFullRow(row []string, width int) bool {
 	return 2*filledCells(row) > width || width == 2 && len(row) == 2 && isBlank(row[0])
 }
 
-// isHeader takes a first row for a header unless it starts with a number; later ones may be years.
+// isHeader takes a first row for a header unless it starts with a number or date. Its later
+// cells may be years.
 func isHeader(row []string) bool {
-	_, err := strconv.ParseFloat(strings.ReplaceAll(row[0], ",", "."), 64)
-	return err != nil
+	return !hasWord(row[0]) || strings.ContainsFunc(row[0], unicode.IsLetter)
 }
 
 // A rowReader yields the rows that hold anything.
 type rowReader struct {
-	text   string
-	strict *csv.Reader
-	loose  []string // lines that were not quoted by the rules, and are still to be split
+	text, unread string
+	separators   int // read for the current row
+	strict       *csv.Reader
+	loose        []string // lines that were not quoted by the rules, and are still to be split
 }
 
 func newRowReader(text string, separator rune) *rowReader {
-	return &rowReader{text: text, strict: newCSVReader(text, separator)}
+	r := &rowReader{text: text, unread: text}
+	r.strict = newCSVReader(r, separator)
+	return r
 }
 
-func newCSVReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+// Read feeds the strict reader, and stops it in a row far too wide, since it spends a hundred
+// bytes on each cell. The bound is loose because quoted cells hold separators too.
+func (r *rowReader) Read(p []byte) (int, error) {
+	if r.unread == "" {
+		return 0, io.EOF
+	} else if r.separators > 64*maxCSVColumns {
+		return 0, errTooWide()
+	}
+	n := copy(p, r.unread)
+	r.separators += strings.Count(r.unread[:n], string(r.strict.Comma))
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
 	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, !unicode.IsSpace(separator)
 	return r
 }
@@ -189,11 +212,7 @@ func (r *rowReader) read() ([]string, error) {
 		return strings.SplitN(line, "\t", maxCSVColumns+1), nil
 	}
 	from := r.strict.InputOffset()
-	// The reader spends a hundred bytes on each cell, so a line is measured before it is read.
-	line, _, _ := strings.Cut(strings.TrimLeft(r.text[from:], "\n"), "\n")
-	if strings.Count(line, string(r.strict.Comma)) > 64*maxCSVColumns {
-		return nil, errTooWide()
-	}
+	r.separators = 0
 	row, err := r.strict.Read()
 	parse, ok := errors.AsType[*csv.ParseError](err)
 	if !ok {
@@ -201,7 +220,7 @@ func (r *rowReader) read() ([]string, error) {
 	}
 	raw := r.text[from:r.strict.InputOffset()]
 	if errors.Is(err, csv.ErrBareQuote) {
-		lazy := newCSVReader(raw, r.strict.Comma)
+		lazy := newCSVReader(strings.NewReader(raw), r.strict.Comma)
 		lazy.LazyQuotes = true
 		return lazy.Read()
 	}
@@ -209,5 +228,5 @@ func (r *rowReader) read() ([]string, error) {
 		r.loose = strings.Split(raw, "\n")
 		return nil, nil
 	}
-	return nil, errors.New("a quoted cell in the row at line " + strconv.Itoa(parse.StartLine) + ` is not closed, or holds a " that is not doubled`)
+	return nil, fmt.Errorf(`a quoted cell in the row at line %d is not closed, or holds a " that is not doubled`, parse.StartLine)
 }

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,10 +19,10 @@ import (
 // fromJSON reads one JSON value, or several in a row as in JSON Lines.
 func fromJSON(ctx context.Context, src Source) (*page.Page, error) {
 	text, _ := src.text()
-	p := jsonParser{Decoder: jsontext.NewDecoder(&watchedReader{ctx, text}, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
+	p := jsonParser{Decoder: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	var values []datum
 	for {
-		value, err := p.value("")
+		value, err := p.value(ctx, "")
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -48,13 +49,13 @@ type jsonParser struct {
 	open   []datum // the parts read so far of every open array and object
 }
 
-func (p *jsonParser) value(key string) (datum, error) {
+func (p *jsonParser) value(ctx context.Context, key string) (datum, error) {
 	token, err := p.ReadToken()
 	if err != nil {
 		return datum{}, err
 	}
 	p.values++
-	if err := checkTreeLimits(p.StackDepth(), p.values); err != nil {
+	if err := cmp.Or(ctx.Err(), checkTreeLimits(p.StackDepth(), p.values)); err != nil {
 		return datum{}, err
 	}
 	s, end := sequence, jsontext.Kind(']')
@@ -72,7 +73,7 @@ func (p *jsonParser) value(key string) (datum, error) {
 			}
 			name = token.String()
 		}
-		part, err := p.value(name)
+		part, err := p.value(ctx, name)
 		if err != nil {
 			return datum{}, err
 		}

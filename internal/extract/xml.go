@@ -105,6 +105,8 @@ func parseXML(ctx context.Context, source []byte) (datum, error) {
 		switch {
 		case errors.Is(err, io.EOF) && len(open) > 1:
 			return datum{}, xmlError(ctx, d, fmt.Errorf("it ends inside <%s>", top.name))
+		case errors.Is(err, io.EOF) && len(top.parts) == 0 && top.hasText:
+			return datum{}, xmlError(ctx, d, errors.New("it has no element"))
 		case errors.Is(err, io.EOF) && len(top.parts) == 1 && !top.hasText:
 			return top.parts[0], nil
 		case errors.Is(err, io.EOF):
@@ -114,8 +116,10 @@ func parseXML(ctx context.Context, source []byte) (datum, error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			// Inline elements join their sentence, but not each other, nor a number as in 10<sup>3</sup>.
-			if s := text.String(); afterEnd || s != "" && s[len(s)-1]-'0' <= 9 {
+			// Inline elements join their sentence, but not each other, and never change a number.
+			if s := text.String(); top.hasText && (token.Name.Local == "sup" || token.Name.Local == "superscript") {
+				text.WriteByte('^')
+			} else if afterEnd || s != "" && s[len(s)-1]-'0' <= 9 {
 				text.WriteByte(' ')
 			}
 			open, values, afterEnd = append(open, openXML(token, text.Len())), values+1+len(token.Attr), false

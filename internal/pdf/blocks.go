@@ -111,7 +111,7 @@ func (c *composer) linesOf(rows []row) []line {
 		l := line{extent: r.extent, words: words, text: textOf(words, r.extent, c.sheet.mirrored), bold: share(words, isBold) > 0.8}
 		// Comments in code are often set in another font.
 		mono := share(words, isMono)
-		if l.code = !c.typed && (mono > 0.9 || i > 0 && lines[i-1].code && words[0].mono && mono > 0.5); !l.code {
+		if l.code = !c.typed && (mono > 0.9 || i > 0 && lines[i-1].code && words[0].mono && mono > 0.5); !l.code && !isCaption(l.text) {
 			l.cells = cellsOf(rows, i, words)
 		}
 		lines[i], rights[i] = l, r.right
@@ -172,7 +172,8 @@ func (c *composer) addCode(lines []line) int {
 		if i > 0 && l.y-lines[i-1].y > 1.9*l.size {
 			b.WriteByte('\n')
 		}
-		x, advance := left, max(l.words[0].width()/float32(len([]rune(l.words[0].text))), 0.3*l.size)
+		longest := slices.MaxFunc(l.words, func(a, b word) int { return len(a.text) - len(b.text) })
+		x, advance := left, max(longest.width()/float32(len([]rune(longest.text))), 0.3*l.size)
 		for j, w := range l.words {
 			spaces := min(max(int((w.left-x)/advance+0.5), 0), maxSpaces)
 			if j > 0 && (w.spaced || unicode.IsDigit(firstRune(w.text)) && abs(w.y-l.words[j-1].y) > 0.2*l.size) {

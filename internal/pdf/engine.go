@@ -38,8 +38,10 @@ var engine = sync.OnceValues(func() (pdfium.Pool, error) {
 
 func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
 	const wasmPageBytes = 64 << 10
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return &memory{} }))
 	return webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		Context:  ctx,
 		MaxTotal: maxOpen,
 		FSConfig: wazero.NewFSConfig(), // the default mounts the whole disk
 		Stdout:   io.Discard,
@@ -51,6 +53,24 @@ func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
 			WithCompilationCache(cache),
 	})
 }
+
+// A memory grows in few steps. By wazero's small ones, the copies left behind would come to
+// several times maxMemory.
+type memory struct{ bytes []byte }
+
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > uint64(cap(m.bytes)) {
+		room := 2 * size
+		if room > maxMemory/4 {
+			room = maxMemory
+		}
+		m.bytes = append(make([]byte, 0, room), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (*memory) Free() {}
 
 // start returns a PDFium of the caller's own, which stops when ctx ends or release is called.
 func start(ctx context.Context) (lib pdfium.Pdfium, release func(), err error) {

@@ -134,41 +134,45 @@ func (l *loader) readPage(number int) error {
 	if l.words += len(words); l.words > maxWords {
 		return tooLarge(maxWords, "words")
 	}
-	const stampWords = 12 // scanners and archives add a line of real text
-	switch {
-	case isUnmapped(chars):
-		l.unmapped = append(l.unmapped, number)
-	case len(words) <= stampWords && l.isPicture(p, paper, len(words) == 0):
+	sheets := sheetsOf(number, words, paper)
+	if isUnmapped(chars) {
+		l.unmapped, sheets = append(l.unmapped, number), nil
+	} else if len(words) <= stampWords && l.isPicture(p, paper, len(words) == 0) {
 		l.scanned = append(l.scanned, number)
-		fallthrough
-	default:
-		l.sheets = append(l.sheets, sheetsOf(number, words, paper)...)
+		for _, s := range sheets {
+			s.setStampAside()
+		}
 	}
+	l.sheets = append(l.sheets, sheets...)
 	_, err = l.lib.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: text.TextPage})
 	return err
 }
 
 // isPicture reports whether an image covers most of a page, or a page without words holds one or
-// many drawings, as it does when letters were turned to outlines.
+// many drawings, as it does when letters were turned to outlines. Invisible text is what OCR
+// has read from the picture.
 func (l *loader) isPicture(p requests.Page, paper box, wordless bool) bool {
 	const manyDrawings = 20
 	objects, err := l.lib.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: p})
 	if err != nil {
 		return false
 	}
+	found := wordless && objects.Count > manyDrawings
 	for i := range min(objects.Count, manyDrawings) {
 		object, err := l.lib.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: p, Index: i})
 		if err != nil {
 			continue
+		}
+		mode, err := l.lib.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object.PageObject})
+		if err == nil && !wordless && mode.TextRenderMode == enums.FPDF_TEXTRENDERMODE_INVISIBLE {
+			return false
 		}
 		kind, err := l.lib.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object.PageObject})
 		if err != nil || kind.Type != enums.FPDF_PAGEOBJ_IMAGE && (kind.Type != enums.FPDF_PAGEOBJ_FORM || !wordless) {
 			continue
 		}
 		b, err := l.lib.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
-		if wordless || err == nil && (b.Right-b.Left)*(b.Top-b.Bottom) > 0.7*paper.width()*(paper.bottom-paper.top) {
-			return true
-		}
+		found = found || wordless || err == nil && (b.Right-b.Left)*(b.Top-b.Bottom) > 0.7*paper.width()*(paper.bottom-paper.top)
 	}
-	return wordless && objects.Count > manyDrawings
+	return found
 }

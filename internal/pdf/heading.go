@@ -39,6 +39,7 @@ func (c *composer) addHeading(lines []line) int {
 	case n > maxLines || len(title) > maxBytes || !strings.ContainsFunc(title, unicode.IsLetter) || runsOn || isCaption(title) || isBullet(l.words[0].text):
 		return 0
 	case isLarge && (!isSentence || len(l.words) < 8):
+	case l.bold && len(l.words) > 1 && len(l.words) < 8 && len(l.words[0].text) > 2 && isSectionNumber(l.words[0].text):
 	case depth > 0 && (l.bold || !isSentence && !l.code && !unicode.IsLower(firstRune(title)) && n < len(lines) && lines[n].width() > l.width()):
 	case l.bold && !l.code && !isSentence && l.size > 0.85*c.bodySize && len(title) < maxBytes/2 && !unicode.IsLower(firstRune(title)):
 	default:
@@ -55,12 +56,17 @@ func (c *composer) finish() []Block {
 	titleBlock, largest := -1, 1.12*c.bodySize
 	for _, h := range c.headings {
 		if b := c.blocks[h.block]; b.Page == 1 && h.size > largest {
-			titleBlock, largest, c.title = h.block, h.size, page.Line{Text: b.Text}.Plain()
+			titleBlock, largest, c.title = h.block, h.size, plainTitle(b.Text)
 		}
 	}
 	var above []heading
-	for _, h := range c.headings {
+	for i, h := range c.headings {
 		b := &c.blocks[h.block]
+		if h.block == titleBlock+1 && i > 0 && h.depth == 0 && isByline(b.Text) {
+			b.Kind = page.Prose
+			titleBlock++
+			continue
+		}
 		if h.block == titleBlock {
 			b.Level, above = 1, nil
 			continue
@@ -76,4 +82,17 @@ func (c *composer) finish() []Block {
 		above = append(above, h)
 	}
 	return c.blocks
+}
+
+// isByline reports whether large text under the title gives authors, their places or a date.
+func isByline(text string) bool {
+	return strings.ContainsAny(text, ",@"+string(page.RaisedOpen)) && !unicode.IsDigit(firstRune(text))
+}
+
+// plainTitle leaves out a footnote mark at the end.
+func plainTitle(text string) string {
+	if i := strings.LastIndexByte(text, page.RaisedOpen); i > 0 && lastRune(text) == page.RaisedOpen+1 {
+		text = text[:i]
+	}
+	return page.Line{Text: text}.Plain()
 }

@@ -13,6 +13,7 @@ type paragraph struct {
 	text        []byte
 	first, last line
 	lines       int
+	drop        float32 // from its first line to its second
 }
 
 func (c *composer) addParagraph(lines []line) int {
@@ -51,6 +52,9 @@ func (c *composer) fill(p *paragraph, lines []line) int {
 		} else {
 			p.text = c.vocabulary.join(p.text, l.text)
 		}
+		if p.lines == 1 && n == 1 {
+			p.drop = l.y - p.last.y
+		}
 		p.last = l
 		p.lines++
 	}
@@ -87,14 +91,17 @@ func sentenceEnd(before, text string) int {
 // goesOn reports whether l is the next line of a paragraph in its column.
 func (c *composer) goesOn(p *paragraph, l line) bool {
 	last, ended := p.last, endsSentence(p.last.text)
-	if l.cells != nil || l.y-last.y > 1.2*c.pitch*max(l.size, last.size) || !isSameSize(l.size, last.size) && !(last.isFull(l) && unicode.IsLower(firstRune(l.text))) {
+	// Small print may be set more openly than the text, and a formula pushes lines apart.
+	drop, isPlain := l.y-last.y, last.isFull(l) && !ended && (unicode.IsLower(firstRune(l.text)) || lastRune(last.text) == '-')
+	isClose := drop <= max(1.2*c.pitch*max(l.size, last.size), 1.05*p.drop) || isPlain && drop < 2.2*l.size
+	if l.cells != nil || !isClose || !isSameSize(l.size, last.size) && !isPlain {
 		return false
 	}
 	full := last.isFull(l) || p.lines > 1 && abs(last.right-p.first.right) < 1 && last.width() > minColumn*last.size
 	isItem := c.blocks[p.block].Kind == page.Item
 	if marker, _, found := strings.Cut(l.text, " "); found && isMarker(marker) {
 		hangs := l.left > p.first.left+l.size/2
-		if ended || !full || isItem && !hangs || isBullet(marker) && !strings.Contains("-–*", marker) {
+		if ended || !full || isItem && !hangs || isBullet(marker) && !strings.ContainsAny(marker, "-–*") {
 			return false
 		}
 	}

@@ -6,7 +6,6 @@ package pdf
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,9 +50,13 @@ type Block struct {
 }
 
 // Read reads a PDF. All its text passes through clean, which must remove control characters.
-func Read(ctx context.Context, data []byte, clean func(string) string) (*Document, error) {
+func Read(ctx context.Context, data []byte, clean func(string) string) (doc *Document, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // one odd file must not end a server
+			doc, err = nil, fault.New(fault.Internal, tryOther, "the PDF's layout could not be read: %v", cause)
+		}
+	}()
 	f, err := load(ctx, data, clean)
-	var doc *Document
 	if err == nil {
 		doc = f.compose(ctx)
 	}
@@ -144,11 +147,9 @@ func (f *file) credits(blocks []Block, largest string) (title, author string) {
 	isShown := func(text string) bool { return fold(text) != "" && strings.Contains(opening.String(), fold(text)) }
 
 	title = largest
-	if isShown(f.title) && !strings.Contains(fold(largest), fold(f.title)) {
+	isPhrase := strings.Contains(f.title, " ") && !strings.HasPrefix(f.title, "Microsoft ") && !strings.HasSuffix(f.title, " Presentation")
+	if title == "" && (isPhrase || isShown(f.title)) || isPhrase && isShown(f.title) && !strings.Contains(fold(title), fold(f.title)) {
 		title = f.title
-	}
-	if strings.Contains(f.title, " ") && !strings.HasPrefix(f.title, "Microsoft ") && !strings.HasSuffix(f.title, " Presentation") {
-		title = cmp.Or(title, f.title)
 	}
 	names := strings.FieldsFunc(strings.ReplaceAll(f.author, " and ", ","), func(r rune) bool { return r == ',' || r == ';' || r == '&' })
 	isFullName := strings.ContainsFunc(f.author, func(r rune) bool { return r == ' ' || isUnspaced(r) })

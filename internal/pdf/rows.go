@@ -13,6 +13,9 @@ import (
 // wideGap, in ems, is more than the space between words and less than that between columns.
 const wideGap = 0.8
 
+// stampWords is the most words in a stamp, such as scanners and archives put in a margin.
+const stampWords = 12
+
 // A run is words that were drawn one after another along a line, with no wide gap.
 type run struct {
 	extent
@@ -46,7 +49,6 @@ func sheetsOf(number int, words []word, paper box) []*sheet {
 			continue
 		}
 		s := &sheet{number: number, paper: paper.turned(uint8(turn)), mirrored: mirror(group)}
-		const stampWords = 12
 		if s.rows = rowsOf(runsOf(group)); turn != 0 && len(group) <= stampWords && 2*len(group) < len(words) {
 			s.rows, s.aside = nil, s.rows
 		}

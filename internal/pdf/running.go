@@ -37,11 +37,27 @@ func setRunningAside(sheets []*sheet, bodySize float32) {
 			edges = append(edges, e)
 		}
 	}
+	repeats := func(e edge) bool {
+		return slices.ContainsFunc(e.signs, func(s sign) bool { return pages[s] >= min(3, max(2, len(sheets)/2)) })
+	}
+	heights := map[int]bool{}
+	for _, e := range edges {
+		heights[e.signs[0].y] = heights[e.signs[0].y] || repeats(e)
+	}
 	for _, e := range slices.Backward(edges) {
-		if s := e.sheet; e.isNumber || slices.ContainsFunc(e.signs, func(s sign) bool { return pages[s] >= min(3, max(2, len(sheets)/2)) }) {
+		// A first page often has other words, in the same place and small print.
+		if s := e.sheet; e.isNumber || repeats(e) || heights[e.signs[0].y] && s.rows[e.index].size < 0.95*bodySize {
 			s.aside = slices.Insert(s.aside, 0, s.rows[e.index])
 			s.rows = slices.Delete(s.rows, e.index, e.index+1)
 		}
+	}
+}
+
+// setStampAside moves a scanned page's few words aside, if all are in its margins.
+func (s *sheet) setStampAside() {
+	margin := (s.paper.bottom - s.paper.top) / 10
+	if !slices.ContainsFunc(s.rows, func(r row) bool { return r.y > s.paper.top+margin && r.y < s.paper.bottom-margin }) {
+		s.rows, s.aside = nil, append(s.aside, s.rows...)
 	}
 }
 
@@ -50,7 +66,9 @@ func setRunningAside(sheets []*sheet, bodySize float32) {
 func (s *sheet) marginRows(bodySize float32) []int {
 	const maxRows, topMargin, bottomMargin = 3, 0.14, 0.18
 	height, n := s.paper.bottom-s.paper.top, len(s.rows)
-	gapAbove := func(i int) bool { return s.rows[i].y-s.rows[i-1].y > 1.7*min(bodySize, s.rows[i].size) }
+	gapAbove := func(i int) bool {
+		return s.rows[i].y-s.rows[i-1].y > 1.7*min(bodySize, s.rows[i].size, s.rows[i-1].size)
+	}
 	top, bottom := 0, n
 	for i := 1; i < n && i <= maxRows && s.rows[i-1].y-s.paper.top < topMargin*height; i++ {
 		if gapAbove(i) {
@@ -80,15 +98,22 @@ func edgeOf(s *sheet, index int, bodySize float32) edge {
 	e.isNumber = (index == 0 || index == len(s.rows)-1) && isPageNumber(text)
 
 	// A footnote, a row of data or a sentence may count along with the pages too.
-	if len(r.runs) > 3 || strings.ContainsFunc(text, unicode.IsControl) || endsSentence(text) && r.size > 0.95*bodySize {
+	const maxNumbers = 4
+	isSmall := r.size < 0.95*bodySize
+	if strings.ContainsFunc(text, unicode.IsControl) || !isSmall && (len(r.runs) > 3 || endsSentence(text)) {
 		return e
 	}
 	for i, w := range words {
 		n, err := strconv.Atoi(strings.TrimFunc(strings.Split(w.text, "/")[0], unicode.IsPunct))
-		standsApart := len(r.runs) > 1 && slices.ContainsFunc(r.runs, func(part run) bool { return len(part.words) == 1 && part.left == w.left })
-		if err == nil && (standsApart || i > 0 && fold(words[i-1].text) == "page" || r.size < 0.95*bodySize && i > 0 || index > len(s.rows)/2 && i > 0) {
-			if sign := (sign{y: y, offset: n - s.number}); !slices.Contains(e.signs, sign) && len(e.signs) < 4 {
-				e.signs = append(e.signs, sign)
+		if err != nil {
+			continue
+		}
+		standsApart := len(r.runs) > 1 && (isSmall || slices.ContainsFunc(r.runs, func(part run) bool { return len(part.words) == 1 && part.left == w.left }))
+		counted := sign{y: y, offset: n - s.number}
+		if (standsApart || i > 0 && (isSmall || index > len(s.rows)/2 || fold(words[i-1].text) == "page")) && !slices.Contains(e.signs, counted) {
+			if e.signs = append(e.signs, counted); len(e.signs) > 1+maxNumbers {
+				e.signs = e.signs[:1]
+				break
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,7 +23,7 @@ func cellsOf(rows []row, i int, words []word) []run {
 	for j, next := range r.runs[1:] {
 		last := &cells[len(cells)-1]
 		goesOn := func(k int) bool {
-			return k >= 0 && k < len(rows) && abs(rows[k].y-r.y) < 3*r.size && rows[k].hasGap(last.right, next.left)
+			return k >= 0 && k < len(rows) && abs(rows[k].y-r.y) < 3*r.size && rows[k].hasGapLike(r.runs[j].extent, next.extent)
 		}
 		gap := next.left - last.right
 		isLabel := j == 0 && len(last.words) == 1 && (isBullet(words[0].text) ||
@@ -33,7 +34,7 @@ func cellsOf(rows []row, i int, words []word) []run {
 			last.words, last.right = append(last.words, next.words...), max(last.right, next.right)
 		}
 	}
-	if len(cells) == 1 {
+	if len(cells) == 1 || len(cells) == 2 && isBullet(words[0].text) {
 		return nil
 	}
 	return cells
@@ -53,9 +54,13 @@ func isJustified(words []word, size float32) bool {
 	return lower >= 2 && 2*lower >= len(words) && widest < 3*size && widest < 1.3*narrowest
 }
 
-func (r row) hasGap(from, to float32) bool {
-	for i, next := range r.runs[1:] {
-		if min(to, next.left)-max(from, r.runs[i].right) > r.size/2 {
+// hasGapLike reports whether the row has a gap where the one between two runs is, and text after
+// it that lines up with theirs on the left, right or centre.
+func (r row) hasGapLike(before, after extent) bool {
+	for i, next := range r.runs[1:min(len(r.runs), maxColumns)] {
+		left, right := next.left-after.left, next.right-after.right
+		if min(after.left, next.left)-max(before.right, r.runs[i].right) > r.size/2 &&
+			(abs(left) < 0.5 || abs(left+right) < 1 || abs(right) < 0.5 && max(next.width(), after.width()) < minColumn*r.size/2) {
 			return true
 		}
 	}
@@ -67,6 +72,9 @@ func tableLength(lines []line) int {
 	last := lines[0].cells
 	for n := 1; n < len(lines); n++ {
 		l, drop := lines[n], lines[n].y-lines[n-1].y
+		if isCaption(l.text) {
+			return n
+		}
 		if l.cells != nil && drop < 3.2*l.size {
 			last = l.cells
 			continue
@@ -80,8 +88,8 @@ func tableLength(lines []line) int {
 	return len(lines)
 }
 
-// addTable takes its columns from the rows with the most cells.
-func (c *composer) addTable(lines []line) {
+// tableColumns takes a table's columns from the rows with the most cells.
+func tableColumns(lines []line) []extent {
 	var columns []extent
 	for _, l := range lines {
 		if len(l.cells) > len(columns) {
@@ -94,6 +102,47 @@ func (c *composer) addTable(lines []line) {
 			columns[i].left, columns[i].right = min(columns[i].left, l.cells[i].left), max(columns[i].right, l.cells[i].right)
 		}
 	}
+	for _, x := range narrowGutters(lines) {
+		if i := nearest(columns, extent{left: x, right: x}); columns[i].left < x && x < columns[i].right && len(columns) < maxColumns {
+			columns = slices.Insert(columns, i+1, extent{left: x, right: columns[i].right})
+			columns[i].right = x
+		}
+	}
+	return columns
+}
+
+// narrowGutters finds columns that are only a space apart at their widest: no word of any row
+// crosses there, and the gap is wider in some rows than in others.
+func narrowGutters(lines []line) []float32 {
+	const minRows = 3
+	var words []word
+	for _, l := range lines {
+		words = append(words, l.words...)
+	}
+	slices.SortFunc(words, func(a, b word) int { return cmp.Compare(a.left, b.left) })
+	var gutters []float32
+	for right, i, tried := words[0].right, 1, 0; len(lines) >= minRows && i < len(words) && tried < maxColumns; right, i = max(right, words[i].right), i+1 {
+		if words[i].left-right < 0.15*words[i].size {
+			continue
+		}
+		tried++
+		x := (right + words[i].left) / 2
+		var gaps []float32
+		for _, l := range lines {
+			if j := slices.IndexFunc(l.words, func(w word) bool { return w.left > x }); j > 0 {
+				gaps = append(gaps, l.words[j].left-l.words[j-1].right)
+			}
+		}
+		slices.Sort(gaps)
+		if size := words[i].size; len(gaps) >= minRows && gaps[1] < 2*size && gaps[len(gaps)-1]-gaps[0] > 0.2*size {
+			gutters = append(gutters, x)
+		}
+	}
+	return gutters
+}
+
+func (c *composer) addTable(lines []line) {
+	columns := tableColumns(lines)
 	var rows [][][]byte
 	for i, l := range lines {
 		texts := l.inColumns(columns, c.sheet.mirrored)
@@ -173,5 +222,5 @@ func isHeader(lines []line) bool {
 		})
 	}
 	last := lines[len(lines)-1]
-	return lines[0].bold && !last.bold || !hasNumber(lines[0]) && slices.ContainsFunc(lines[1:min(len(lines), 4)], hasNumber)
+	return lines[0].bold && !last.bold && !unicode.IsDigit(firstRune(lines[0].text)) || !hasNumber(lines[0]) && slices.ContainsFunc(lines[1:min(len(lines), 4)], hasNumber)
 }

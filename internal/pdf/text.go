@@ -26,7 +26,9 @@ func isUnspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) || r >= 0x3000 && r <= 0x30FF || r >= 0xFF00 && r <= 0xFFEF
 }
 
-func isRightToLeft(r rune) bool { return r >= 0x0590 && r <= 0x08FF && unicode.IsLetter(r) }
+func isRightToLeft(r rune) bool {
+	return r >= 0x0590 && unicode.IsLetter(r) && unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana)
+}
 
 // fold keeps only letters and digits, in lower case, so that two printings of a phrase compare equal.
 func fold(text string) string {
@@ -47,7 +49,7 @@ func startsMidSentence(text string) bool {
 // endsSentence looks past closing quotes and a footnote mark.
 func endsSentence(text string) bool {
 	if lastRune(text) == page.RaisedOpen+1 {
-		text = text[:strings.LastIndexByte(text, page.RaisedOpen)]
+		text = text[:max(0, strings.LastIndexByte(text, page.RaisedOpen))]
 	}
 	return strings.ContainsRune(".!?:。！？؟।", lastRune(strings.TrimRight(text, `"'”’)»」 `)))
 }

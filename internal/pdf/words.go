@@ -124,12 +124,20 @@ func (l *loader) readWords(text references.FPDF_TEXTPAGE, chars []rune, paper bo
 	var words []word
 	var current word
 	var letters []rune
+	var advance, lastLeft float32 // how far the right-to-left letters have moved to the right
 	spaced := false
 	flush := func() {
+		if advance > 0 { // they came in the order drawn, not the order read
+			end := len(letters)
+			for !isRightToLeft(letters[end-1]) {
+				end--
+			}
+			slices.Reverse(letters[slices.IndexFunc(letters, isRightToLeft):end])
+		}
 		if current.text = l.clean(spell(letters)); current.text != "" {
 			words = append(words, current)
 		}
-		letters = letters[:0]
+		letters, advance = letters[:0], 0
 	}
 	for i, char := range chars {
 		switch {
@@ -159,6 +167,10 @@ func (l *loader) readWords(text references.FPDF_TEXTPAGE, chars []rune, paper bo
 		} else if unicode.IsLower(char) {
 			current.right = g.right
 		}
+		if len(letters) > 0 && isRightToLeft(char) && isRightToLeft(letters[len(letters)-1]) {
+			advance += g.left - lastLeft
+		}
+		lastLeft = g.left
 		current.left, current.right = min(current.left, g.left), max(current.right, g.right)
 		current.mono = current.mono && (g.mono || !unicode.IsLetter(char))
 		letters = append(letters, char)
