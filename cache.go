@@ -10,11 +10,14 @@ import (
 
 // A Cache describes the pages in the store. Sizes are in bytes, as stored.
 type Cache struct {
-	Path    string       `json:"path"`
-	Count   int          `json:"count"`
-	Size    int64        `json:"size"`
-	MaxSize int64        `json:"max_size"`
-	Pages   []CachedPage `json:"pages"`
+	Path    string `json:"path"`
+	Count   int    `json:"count"`
+	Size    int64  `json:"size"`
+	MaxSize int64  `json:"max_size"`
+	// Crawled pages are apart from Count and Size: they stay until they are cleared.
+	Crawled     int          `json:"crawled"`
+	CrawledSize int64        `json:"crawled_size"`
+	Pages       []CachedPage `json:"pages"`
 }
 
 // A CachedPage is one stored page.
@@ -31,11 +34,14 @@ func (b *Browser) Cache(ctx context.Context, most int) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, count, size, err := l.Store.List(ctx, most)
+	records, cached, crawled, err := l.Store.List(ctx, most)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache{Path: l.Store.Path(), Count: count, Size: size, MaxSize: b.options.CacheSize, Pages: []CachedPage{}}
+	c := &Cache{
+		Path: l.Store.Path(), Count: cached.Count, Size: cached.Size, MaxSize: b.options.CacheSize,
+		Crawled: crawled.Count, CrawledSize: crawled.Size, Pages: []CachedPage{},
+	}
 	for _, r := range records {
 		c.Pages = append(c.Pages, CachedPage{URL: r.URL, Title: r.Title, Size: r.Size, Fetched: r.Fetched.UTC().Truncate(time.Second)})
 	}

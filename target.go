@@ -15,16 +15,18 @@ import (
 
 // A target is what a call names: a reference, a URL or a file.
 type target struct {
-	isRef     bool
-	turn      int64
-	url, file string
-	fragment  string
+	isRef, isHit bool
+	turn         int64
+	place        int // of a search hit
+	url, file    string
+	fragment     string
 	// grant is the origin that a person typed to get here.
 	grant string
 }
 
 var (
 	viewRef = regexp.MustCompile(`^turn(\d{1,18})view0$`)
+	hitRef  = regexp.MustCompile(`^turn(\d{1,18})search(\d{1,9})$`)
 	anyRef  = regexp.MustCompile(`^turn\d+[a-z]+\d+$`)
 )
 
@@ -33,6 +35,11 @@ func (b *Browser) targetOf(name string) (target, error) {
 	if parts := viewRef.FindStringSubmatch(name); parts != nil {
 		turn, _ := strconv.ParseInt(parts[1], 10, 64)
 		return target{isRef: true, turn: turn}, nil
+	}
+	if parts := hitRef.FindStringSubmatch(name); parts != nil {
+		turn, _ := strconv.ParseInt(parts[1], 10, 64)
+		place, _ := strconv.Atoi(parts[2])
+		return target{isHit: true, turn: turn, place: place}, nil
 	}
 	switch {
 	case name == "":

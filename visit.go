@@ -49,6 +49,9 @@ func (b *Browser) visit(ctx context.Context, t target, w way) (*visit, error) {
 	if t.isRef {
 		return b.revisit(ctx, l, t.turn, w)
 	}
+	if t, err = b.followHit(ctx, t); err != nil {
+		return nil, err
+	}
 	var loaded load.Result
 	if t.file == "" {
 		loaded, err = l.Load(ctx, load.Request{Caller: b.caller(t.grant), URL: t.url, Offline: w.offline, Fresh: w.fresh})

@@ -33,7 +33,7 @@ func (a *app) cacheCommand() *cobra.Command {
 		&cobra.Command{Use: "size", Short: "Show how much is stored", Args: cobra.NoArgs, RunE: listing(0)},
 		&cobra.Command{
 			Use:   "clear [URL]",
-			Short: "Remove all pages, or those whose address starts with URL",
+			Short: "Remove all pages, crawled ones too, or those whose address starts with URL",
 			Args:  cobra.MaximumNArgs(1),
 			RunE: a.browsing(func(ctx context.Context, b *porthole.Browser, args []string) error {
 				removed, err := b.ClearCache(ctx, strings.Join(args, ""))
@@ -52,11 +52,14 @@ func describeCache(cache *porthole.Cache) string {
 	for _, p := range cache.Pages {
 		fmt.Fprintf(&b, "%s  %8s  %s\n", p.Fetched.Local().Format("2006-01-02 15:04"), bytesize(p.Size), p.URL)
 	}
-	if len(cache.Pages) > 0 && len(cache.Pages) < cache.Count {
+	if len(cache.Pages) > 0 && len(cache.Pages) < cache.Count+cache.Crawled {
 		b.WriteString("(\"porthole cache list\" shows the rest)\n")
 	}
-	fmt.Fprintf(&b, "%s, %s of %s, in %s", pages(cache.Count), bytesize(cache.Size), bytesize(cache.MaxSize), cache.Path)
-	return b.String()
+	fmt.Fprintf(&b, "%s, %s of %s, ", pages(cache.Count), bytesize(cache.Size), bytesize(cache.MaxSize))
+	if cache.Crawled > 0 {
+		fmt.Fprintf(&b, "and %s crawled, %s, ", pages(cache.Crawled), bytesize(cache.CrawledSize))
+	}
+	return b.String() + "in " + cache.Path
 }
 
 func pages(n int) string {

@@ -35,6 +35,7 @@ func (s *Store) Cached(ctx context.Context, owner, url string) (e Entry, r Recor
 func putEntry(t *tx, page int64, e Entry) {
 	t.exec("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		e.URL, e.Owner, page, asJSON{e.Hops}, e.Fragment, e.Fetched.UnixMicro(), e.Expires.UnixMicro(), e.ETag, e.LastModified)
+	followEntry(t, page, e)
 }
 
 // Renew records that the origin has confirmed a page. It reports false if the page is no longer stored.
@@ -51,9 +52,12 @@ func (s *Store) Renew(ctx context.Context, digest string, entries ...Entry) (fou
 	return found, err
 }
 
-// Forget removes a user's entries for a URL. References to its page stay good.
+// Forget removes a user's entries for a URL, and takes it out of every index. References to its page stay good.
 func (s *Store) Forget(ctx context.Context, owner, url string) error {
-	return s.write(ctx, func(t *tx) { t.exec("DELETE FROM cache WHERE url = ? AND owner IN ('', ?)", url, owner) })
+	return s.write(ctx, func(t *tx) {
+		t.exec("DELETE FROM cache WHERE url = ? AND owner IN ('', ?)", url, owner)
+		t.exec("DELETE FROM documents WHERE url = ?", url)
+	})
 }
 
 // Lease claims the fetching of a URL for a while, and reports whether no one else had it.

@@ -49,12 +49,19 @@ func writeUses(t *tx, taken map[string]time.Time) {
 	}
 }
 
-// evict removes the least recently used pages but one, until the rest fit.
+// HoldEviction keeps this process from evicting until release is called, so that a batch of
+// crawled pages can be stored first and kept afterwards.
+func (s *Store) HoldEviction() (release func()) {
+	s.holds.Add(1)
+	return func() { s.holds.Add(-1) }
+}
+
+// evict removes the least recently used pages but one, until the rest fit. Crawled pages neither count nor go.
 func (s *Store) evict(t *tx, keep int64) {
 	var size int64
-	for t.get("SELECT size FROM totals", nil, &size) && size > s.maxSize {
+	for s.holds.Load() == 0 && t.get("SELECT size FROM totals", nil, &size) && size > s.maxSize {
 		writeUses(t, s.uses.take())
-		if t.exec("DELETE FROM pages WHERE id = (SELECT id FROM pages WHERE id != ? ORDER BY used LIMIT 1)", keep) == 0 {
+		if t.exec("DELETE FROM pages WHERE id = (SELECT id FROM pages WHERE kept = 0 AND id != ? ORDER BY used LIMIT 1)", keep) == 0 {
 			return
 		}
 	}

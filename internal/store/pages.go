@@ -91,18 +91,26 @@ func (s *Store) Page(ctx context.Context, r Record) (*page.Page, error) {
 	})
 }
 
-// List returns the count and size of all pages, and up to most of them, last used first.
-func (s *Store) List(ctx context.Context, most int) (records []Record, count int, size int64, err error) {
+// A Usage counts pages and their bytes.
+type Usage struct {
+	Count int
+	Size  int64
+}
+
+// List returns the usage of the pages that may be evicted and of those crawled, and up to most pages, last used first.
+func (s *Store) List(ctx context.Context, most int) (records []Record, cached, crawled Usage, err error) {
 	s.saveUses()
 	err = s.read(ctx, func(t *tx) {
-		t.get("SELECT (SELECT count(*) FROM pages), size FROM totals", nil, &count, &size)
+		const usage = "SELECT count(*), coalesce(sum(size), 0) FROM pages WHERE (kept > 0) = ?"
+		t.get(usage, args{false}, &cached.Count, &cached.Size)
+		t.get(usage, args{true}, &crawled.Count, &crawled.Size)
 		var r Record
 		t.each("SELECT "+recordColumns+" FROM pages ORDER BY used DESC LIMIT ?", args{most}, r.columns(), func() bool {
 			records, r = append(records, r), Record{}
 			return true
 		})
 	})
-	return records, count, size, err
+	return records, cached, crawled, err
 }
 
 // Clear removes the pages whose URL starts with prefix, and every trace of them but the turn
@@ -112,6 +120,10 @@ func (s *Store) Clear(ctx context.Context, prefix string) (removed int64, err er
 		t.exec("DELETE FROM pages WHERE id IN (SELECT page FROM cache WHERE url = ?)", prefix)
 		removed = t.exec("DELETE FROM pages WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM views WHERE substr(url, 1, length(?1)) = ?1", prefix)
+		t.exec("DELETE FROM hits WHERE substr(url, 1, length(?1)) = ?1", prefix)
+		t.exec("DELETE FROM crawls WHERE substr(start, 1, length(?1)) = ?1 OR substr(root, 1, length(?1)) = ?1", prefix)
+		t.exec("DELETE FROM frontier WHERE substr(url, 1, length(?1)) = ?1", prefix)
+		t.exec("INSERT INTO postings (postings) VALUES ('optimize')") // until then, removed words are only marked
 		t.exec("DELETE FROM robots WHERE substr(origin || '/', 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM hosts WHERE free < ?", time.Now().UnixMicro())
 	})

@@ -1,4 +1,4 @@
-// Package store keeps pages, the cache and references in SQLite, for many processes at once.
+// Package store keeps pages, the cache, references, the search index and crawls in SQLite, for many processes at once.
 package store
 
 import (
@@ -13,10 +13,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
 
 	"porthole/internal/fault"
 )
@@ -43,6 +45,8 @@ type Store struct {
 	writing    sync.Mutex
 	statements sync.Map // query to *sql.Stmt
 	uses       uses
+	// holds counts the callers of HoldEviction.
+	holds atomic.Int32
 }
 
 // Open opens the store in a folder, making it if need be. Pages past maxSize bytes are evicted.
@@ -59,7 +63,7 @@ func Open(ctx context.Context, folder string, maxSize int64) (*Store, error) {
 		"_txlock": {"immediate"},
 		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(normal)", "foreign_keys(on)"},
 	}.Encode()}
-	if s.db, err = driver.Open(name.String()); err != nil {
+	if s.db, err = driver.Open(name.String(), fts5.Register); err != nil {
 		return nil, s.failed(err)
 	}
 	s.db.SetMaxOpenConns(connections)

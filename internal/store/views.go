@@ -26,7 +26,7 @@ type Place struct {
 func (v View) Ref() string { return fmt.Sprintf("turn%dview0", v.Turn) }
 
 // NameView gives a page its reference: the one it has, or the user's next. A grant or place given
-// replaces the one kept.
+// replaces the one kept. The page joins the user's index, if it may.
 func (s *Store) NameView(ctx context.Context, owner string, r Record, grant string, from *Place) (View, error) {
 	var v View
 	var kept Place
@@ -36,7 +36,7 @@ func (s *Store) NameView(ctx context.Context, owner string, r Record, grant stri
 	}
 	unchanged := false
 	err := s.read(ctx, func(t *tx) {
-		unchanged = find(t) && (grant == "" || grant == v.Grant) && (from == nil || *from == kept)
+		unchanged = find(t) && (grant == "" || grant == v.Grant) && (from == nil || *from == kept) && !lacksDocument(t, owner, r, grant)
 	})
 	if err != nil || unchanged {
 		return v, err
@@ -52,6 +52,9 @@ func (s *Store) NameView(ctx context.Context, owner string, r Record, grant stri
 			kept = *from
 		}
 		t.exec("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", owner, v.Turn, r.Digest, r.URL, v.Grant, kept.Turn, kept.Line)
+		if page, ok := indexable(t, r); ok {
+			putDocument(t, document{owner: owner, url: r.URL, page: page, grant: grant})
+		}
 	})
 }
 

@@ -9,19 +9,24 @@ CREATE TABLE pages (
     origin  TEXT NOT NULL,    -- JSON: store.Origin
     size    INTEGER NOT NULL, -- bytes
     fetched INTEGER NOT NULL, -- when the source last gave these lines
-    used    INTEGER NOT NULL
+    used    INTEGER NOT NULL,
+    kept    INTEGER NOT NULL DEFAULT 0 -- how many users have crawled it; only at 0 may it be evicted
 ) STRICT;
-CREATE INDEX pages_by_use ON pages (used);
+CREATE INDEX pages_by_use ON pages (used) WHERE kept = 0;
 
 CREATE TABLE bodies (
     page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
     body BLOB NOT NULL -- page.Page as JSON, compressed with S2
 ) STRICT;
 
+-- The size of the pages that may be evicted.
 CREATE TABLE totals (size INTEGER NOT NULL) STRICT;
 INSERT INTO totals VALUES (0);
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN UPDATE totals SET size = size + new.size; END;
-CREATE TRIGGER page_removed AFTER DELETE ON pages BEGIN UPDATE totals SET size = size - old.size; END;
+CREATE TRIGGER page_removed AFTER DELETE ON pages WHEN old.kept = 0 BEGIN UPDATE totals SET size = size - old.size; END;
+CREATE TRIGGER page_kept AFTER UPDATE OF kept ON pages BEGIN
+    UPDATE totals SET size = size + new.size * ((new.kept = 0) - (old.kept = 0));
+END;
 
 -- The page that each URL last gave.
 CREATE TABLE cache (

@@ -1,0 +1,121 @@
+// Package crawl fills the local index from a site. Its frontier is in the store, and is worked in
+// batches that need nothing else, so any process may take one.
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"porthole/internal/fault"
+	"porthole/internal/load"
+	"porthole/internal/search"
+	"porthole/internal/store"
+)
+
+const (
+	// One batch is saved while the other fetches.
+	batchesAtOnce = 2
+	// maxPause is the longest that a crawl sits out a Retry-After or Crawl-delay.
+	maxPause      = 5 * time.Minute
+	progressEvery = 250 * time.Millisecond
+)
+
+// A Crawler works one crawl.
+type Crawler struct {
+	Loader *load.Loader
+	store.Crawl
+	// Progress, if set, is told how many pages are done, and of how many so far.
+	Progress func(done, total int)
+
+	links linkMemory
+}
+
+// Begin resumes the last pass, or else starts one, and reports which. A start page that cannot be
+// read is returned as trouble, not as an error, if a sitemap may still lead to others.
+func (c *Crawler) Begin(ctx context.Context) (resumed bool, trouble, err error) {
+	if resumed, err = c.Loader.Store.ResumeCrawl(ctx, &c.Crawl); err != nil || resumed {
+		return resumed, nil, err
+	}
+	c.Began = time.Now()
+	start, reached := store.Task{URL: c.Start, Kind: kindOf(c.Start)}, c.Start
+	if start.Kind == store.PageTask {
+		var first load.Result
+		if first, trouble = c.loadStart(ctx, start); trouble == nil {
+			reached = first.URL
+		} else if e, ok := errors.AsType[*fault.Error](trouble); !ok || !sparesTheSite(e) {
+			return false, nil, trouble
+		}
+	}
+	c.Root, start.URL = rootOf(c.Start, reached), reached
+	return false, trouble, c.Loader.Store.BeginCrawl(ctx, &c.Crawl, append([]store.Task{start}, c.lists(ctx)...))
+}
+
+func (c *Crawler) loadStart(ctx context.Context, start store.Task) (load.Result, error) {
+	for {
+		first, _, err := c.load(ctx, start)
+		if wait := waitOf(err); wait == 0 || wait > maxPause || !sleep(ctx, wait) {
+			return first, err
+		}
+	}
+}
+
+func sparesTheSite(e *fault.Error) bool {
+	return e.Code == fault.NeedsJavaScript || e.Code == fault.EmptyPage || isGone(e) || e.Status == http.StatusForbidden
+}
+
+// Run works batches until none is left within the limits.
+func (c *Crawler) Run(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var batches sync.WaitGroup
+	defer batches.Wait()
+	ended, reported := make(chan struct{}, batchesAtOnce), time.Time{}
+	for running := 0; ctx.Err() == nil; {
+		if running < batchesAtOnce {
+			tasks, err := c.Loader.Store.Claim(ctx, &c.Crawl, batchSize)
+			if err != nil || len(tasks)+running == 0 {
+				return cmp.Or(err, search.CatchUp(ctx, c.Loader.Store, c.Owner))
+			}
+			if len(tasks) > 0 {
+				running++
+				batches.Go(func() {
+					if err := c.workAndPause(ctx, tasks); err != nil {
+						stop(err)
+					}
+					ended <- struct{}{}
+				})
+				continue
+			}
+		}
+		<-ended
+		if running--; c.Progress != nil && time.Since(reported) > progressEvery {
+			if done, total, err := c.Loader.Store.Progress(ctx, &c.Crawl); err == nil {
+				c.Progress(done, total)
+			}
+			reported = time.Now()
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (c *Crawler) workAndPause(ctx context.Context, tasks []store.Task) error {
+	wait, err := c.Work(ctx, tasks)
+	if err == nil && wait > maxPause {
+		return fault.New(fault.Timeout, "run the same command then to resume", "the site asks for a pause of %v", wait)
+	}
+	sleep(ctx, wait)
+	return err
+}
+
+func sleep(ctx context.Context, d time.Duration) (slept bool) {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// claimTerm is how long a batch has its tasks, if it never reports on them.
+const claimTerm = 10 * time.Minute
+
+// PageTask is the Kind of a page. Any other is a list of pages, which no limit counts.
+const PageTask = "page"
+
+// Listed is the outcome of a list of pages that there is nothing to tell of.
+const Listed Outcome = "listed"
+
+// A Task is a URL in a crawl's frontier.
+type Task struct {
+	URL, Kind string
+	Depth     int
+	// Modified is when a sitemap says that it last changed, in Unix seconds, or 0.
+	Modified int64
+	Tries    int
+	// Outcome is Waiting for a URL to be requested, or to be handed back.
+	Outcome Outcome
+}
+
+// A Visit is a task that a batch is done with.
+type Visit struct {
+	Task
+	// Found holds the URLs that it leads to.
+	Found []Task
+	// Page is set if it is to be kept, and the store then decides the outcome.
+	Page *CrawledPage
+	// Drop takes the URL out of the user's index.
+	Drop bool
+}
+
+// A CrawledPage is a stored page, with what is needed to fold and index it.
+type CrawledPage struct {
+	Record
+	// Content is the same for pages that say the same. Canonical is another URL that it names as its own.
+	Content, Canonical string
+	// Text may be nil, and is then left to the next search.
+	Text *Text
+}
+
+// Claim takes up to most tasks for a batch, nearest to the start first, within the crawl's limits.
+func (s *Store) Claim(ctx context.Context, c *Crawl, most int) (tasks []Task, err error) {
+	err = s.write(ctx, func(t *tx) {
+		tasks = waiting(t, c, most)
+		pages := 0
+		for _, task := range tasks {
+			var before int64
+			t.get("SELECT claimed FROM frontier WHERE crawl = ? AND url = ?", args{c.ID, task.URL}, &before)
+			t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND url = ?", time.Now().Add(claimTerm).UnixMicro(), c.ID, task.URL)
+			if task.Kind == PageTask && before == 0 {
+				pages++
+			}
+		}
+		spend(t, c, pages)
+	})
+	return tasks, err
+}
+
+// waiting ends at the first list, which may bring enough pages to make the others needless.
+func waiting(t *tx, c *Crawl, most int) (tasks []Task) {
+	var spent int
+	t.get("SELECT spent FROM crawls WHERE id = ?", args{c.ID}, &spent)
+	var task Task
+	t.each(`SELECT url, kind, depth, modified, tries FROM frontier
+		WHERE crawl = ? AND outcome = '' AND claimed < ? AND (depth <= ? OR kind != ?) ORDER BY depth, id LIMIT ?`,
+		args{c.ID, time.Now().UnixMicro(), c.MaxDepth, PageTask, max(min(most, c.MaxPages-spent), 0)},
+		args{&task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries}, func() bool {
+			tasks = append(tasks, task)
+			return task.Kind == PageTask
+		})
+	return tasks
+}
+
+func spend(t *tx, c *Crawl, pages int) {
+	t.exec("UPDATE crawls SET spent = spent + ? WHERE id = ?", pages, c.ID)
+}
+
+func addTasks(t *tx, c *Crawl, tasks []Task) {
+	for _, task := range tasks {
+		t.exec(`INSERT INTO frontier (crawl, url, kind, depth, modified, outcome) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+			ON CONFLICT (crawl, url) DO UPDATE SET depth = min(depth, ?4), modified = max(modified, ?5) WHERE ?4 < depth OR ?5 > modified`,
+			c.ID, task.URL, task.Kind, task.Depth, task.Modified, task.Outcome)
+	}
+}
+
+// Finish saves a batch whole or not at all. A task that another batch has finished is passed over.
+func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
+	return s.write(ctx, func(t *tx) {
+		texts, unspent := map[int64]*Text{}, 0
+		for _, v := range visits {
+			var claimed bool
+			if !t.get("SELECT claimed > 0 FROM frontier WHERE crawl = ? AND url = ? AND outcome = ''", args{c.ID, v.URL}, &claimed) {
+				continue
+			}
+			if v.Page != nil {
+				v.Outcome = keep(t, c, v.Page, texts)
+			}
+			addTasks(t, c, v.Found)
+			if v.Drop || v.Outcome == Duplicate || v.Outcome == Canonical {
+				t.exec("DELETE FROM documents WHERE url = ? AND owner = ?", v.URL, c.Owner)
+			}
+			if claimed && v.Kind == PageTask && (v.Outcome == Waiting || v.Outcome == Denied) {
+				unspent++
+			}
+			t.exec("UPDATE frontier SET outcome = ?, tries = ?, claimed = 0 WHERE crawl = ? AND url = ?", v.Outcome, v.Tries, c.ID, v.URL)
+		}
+		spend(t, c, -unspent)
+		putTexts(t, c.Owner, texts)
+	})
+}
+
+// keep puts a page in the index, unless the crawl has its canonical URL or its content. A page
+// gives way to its canonical URL only once that is kept, so a wrong one loses nothing.
+func keep(t *tx, c *Crawl, p *CrawledPage, texts map[int64]*Text) Outcome {
+	page, stored := indexable(t, p.Record)
+	var one int
+	switch {
+	case !stored: // another process has just evicted or refetched it
+		return Waiting
+	case p.Canonical != "" && t.get("SELECT 1 FROM frontier WHERE crawl = ? AND url = ? AND content IS NOT NULL", args{c.ID, p.Canonical}, &one):
+		return Canonical
+	case t.get("SELECT 1 FROM frontier WHERE crawl = ? AND canonical = ?", args{c.ID, p.URL}, &one):
+		t.exec("DELETE FROM documents WHERE owner = ? AND url IN (SELECT url FROM frontier WHERE crawl = ? AND canonical = ?)", c.Owner, c.ID, p.URL)
+		t.exec("UPDATE frontier SET outcome = ?, content = NULL, canonical = NULL WHERE crawl = ? AND canonical = ?", Canonical, c.ID, p.URL)
+	}
+	if t.get("SELECT 1 FROM frontier WHERE crawl = ? AND content = ?", args{c.ID, p.Content}, &one) {
+		return Duplicate
+	}
+	t.exec("UPDATE frontier SET content = ?, canonical = nullif(?, '') WHERE crawl = ? AND url = ?", p.Content, p.Canonical, c.ID, p.URL)
+	id, change := putDocument(t, document{owner: c.Owner, url: p.URL, page: page, grant: c.Grant, crawled: true})
+	if p.Text != nil {
+		texts[id] = p.Text
+	}
+	return change
+}
