@@ -27,11 +27,14 @@ func (t *Table) Add(r Row) {
 	t.rows++
 }
 
-// Reset empties the table and keeps its memory.
-func (t *Table) Reset() { t.cells, t.rows = t.cells[:0], 0 }
-
-// Len returns the number of rows.
-func (t *Table) Len() int { return t.rows }
+// Row returns a row as it was added.
+func (t *Table) Row(n int) Row {
+	r := make(Row, t.width)
+	for i := range r {
+		r[i] = byte(t.cells[n/8*t.width+i] >> (8 * (n % 8)))
+	}
+	return r
+}
 
 // Share adds values from 0 to 1.
 func (r *Row) Share(values ...float32) {

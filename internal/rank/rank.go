@@ -1,19 +1,62 @@
 // Package rank says how likely each line of a page is to answer a query.
 package rank
 
-import "porthole/internal/page"
+import (
+	_ "embed"
+	"math"
+	"slices"
+	"sync"
 
-// An Index is a page made ready for queries.
-type Index struct{ p *page.Page }
+	"porthole/internal/forest"
+)
 
-// NewIndex reads a page's words.
-func NewIndex(p *page.Page) *Index { return &Index{p} }
+//go:embed ranker.bin
+var rankerFile []byte
+
+var ranker = sync.OnceValue(func() *forest.Forest { return forest.Load(rankerFile) })
+
+// weakMatch is the share of a query's weight that some passage must match for the match to be fair.
+const weakMatch = 0.4
 
 // A Ranking is the lines' chances of holding the answer.
 type Ranking struct {
+	// Chances has one for each line. They sum to 1.
 	Chances []float32
-	Weak    bool
+	// Weak is set when nothing on the page matches well.
+	Weak bool
 }
 
-// Rank scores the lines.
-func (x *Index) Rank(string) Ranking { return Ranking{Chances: make([]float32, len(x.p.Lines))} }
+// Rank scores the page's lines for a query.
+func (x *Index) Rank(query string) Ranking { return x.RankWith(ranker(), query) }
+
+// RankWith is Rank with another model, to judge one on pages that it was not fitted on.
+func (x *Index) RankWith(model *forest.Forest, query string) Ranking {
+	c := x.Candidates(query)
+	scores := model.Score(&c.Features)
+	top := slices.Max(scores)
+	for i, score := range scores {
+		scores[i] = float32(math.Exp(float64(score - top)))
+	}
+	// A line that was not scored gets less than the last ones that were.
+	var floor, sum float32
+	tail := scores[len(scores)*3/4:]
+	for _, score := range tail {
+		floor += score / float32(len(tail))
+	}
+	r := Ranking{Chances: make([]float32, len(x.lines)), Weak: c.signals.best[withNearbyWide] < weakMatch}
+	last := c.signals.of[c.Lines[len(c.Lines)*3/4]][blend] + tiny
+	for n := range r.Chances {
+		share := min(c.signals.of[n][blend]/last, 1)
+		r.Chances[n] = floor * (0.01 + share*share) / 2 * min(float32(len(x.page.Lines[n].Text))/100, 1)
+	}
+	for i, n := range c.Lines {
+		r.Chances[n] = scores[i]
+	}
+	for _, chance := range r.Chances {
+		sum += chance
+	}
+	for n := range r.Chances {
+		r.Chances[n] /= sum
+	}
+	return r
+}
