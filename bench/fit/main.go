@@ -22,6 +22,8 @@ const folds = 4
 func main() {
 	commands := map[string]func(sets, work string){
 		"stems": writeStems, "line-samples": writeLineSamples, "judge-ranker": judgeRanker,
+		"lexicons": writeLexicons, "first-samples": blockSamples("first", 0), "second-samples": blockSamples("second", 1),
+		"judge-content": judgeContent,
 	}
 	if len(os.Args) != 4 || commands[os.Args[1]] == nil {
 		log.Fatal("usage: fit COMMAND DATA WORK")
@@ -30,14 +32,17 @@ func main() {
 }
 
 // foldOf puts all of a site's pages, or a lone document, in one fold.
-func foldOf(address string) int {
+func foldOf(address string) int { return int(crc32.ChecksumIEEE([]byte(siteOf(address))) % folds) }
+
+// siteOf takes example.com and shop.example.co.uk for one site.
+func siteOf(address string) string {
 	if u, err := url.Parse(address); err == nil && u.Host != "" {
 		address = u.Hostname()
 		if site, err := publicsuffix.EffectiveTLDPlusOne(address); err == nil {
 			address, _, _ = strings.Cut(site, ".")
 		}
 	}
-	return int(crc32.ChecksumIEEE([]byte(address)) % folds)
+	return address
 }
 
 // A sampleFile holds rows of features, and beside them rows of facts as float32.

@@ -34,7 +34,7 @@ func (w *walker) codeBlock(e element) {
 	text := cleanVerbatim(code.String())
 	if strings.TrimSpace(text) != "" {
 		w.out.size += len(text)
-		w.pending.parent = e.Node
+		w.pending.Parent = e.Node
 		w.emit(block{kind: page.Code, text: text})
 	}
 }

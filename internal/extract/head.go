@@ -91,7 +91,7 @@ func (w *walker) title() string {
 		if declared == "" {
 			return heading
 		}
-		isLogo := w.places[i].linked > 0 && !strings.HasPrefix(declared, heading)
+		isLogo := w.places[i].Linked > 0 && !strings.HasPrefix(declared, heading)
 		if !isLogo && len(heading) > len(best) && 3*len(heading) >= len(declared) && strings.Contains(declared, heading) {
 			best = heading
 		}

@@ -54,7 +54,7 @@ func (w *walker) asTerm(read func()) {
 
 // outerTerm returns the term that a term itself stands under, which is not the one before it in its list.
 func (w *walker) outerTerm(e element) int32 {
-	if w.term > 0 && w.boxes[w.places[w.term-1].box].node.Parent == e.Parent {
+	if w.term > 0 && w.boxes[w.places[w.term-1].Box].Node.Parent == e.Parent {
 		return w.blocks[w.term-1].term
 	}
 	return w.term

@@ -39,7 +39,7 @@ func (w *walker) image(e element) {
 func (w *walker) writeImage(write func()) {
 	size := w.out.size
 	write()
-	w.pending.imageSize += int32(w.out.size - size)
+	w.pending.Pictured += int32(w.out.size - size)
 }
 
 func svgText(e element) string {
@@ -98,10 +98,10 @@ func (w *walker) field(e element) {
 			}
 		}
 		w.out.gap = ""
-		w.pending.parent = cmp.Or(w.pending.parent, e.Node)
+		w.pending.Parent = cmp.Or(w.pending.Parent, e.Node)
 	case kind == "submit" || kind == "button":
 		w.out.write(attr(e.Node, "value"))
-		w.pending.parent = cmp.Or(w.pending.parent, e.Node)
+		w.pending.Parent = cmp.Or(w.pending.Parent, e.Node)
 	case kind == "checkbox" && hasAttr(e.Node, "disabled") && hasAttr(e.Node, "checked"): // a task list's
 		w.out.write("☑")
 	case kind == "checkbox" && hasAttr(e.Node, "disabled"):

@@ -3,27 +3,16 @@ package extract
 import (
 	"strings"
 
-	"golang.org/x/net/html/atom"
-
+	"porthole/internal/content"
 	"porthole/internal/page"
 )
 
-// inFrame reports, for each box, whether it is in the site's header, navigation or footer.
-func (w *walker) inFrame() []bool {
-	framed := make([]bool, len(w.boxes))
-	for i, b := range w.boxes {
-		tag := b.node.DataAtom
-		framed[i] = framed[b.parent] || tag == atom.Nav || tag == atom.Header || tag == atom.Footer
-	}
-	return framed
-}
-
 // ownText measures the text outside the site's frame and outside links.
 func (w *walker) ownText() int {
-	framed, size := w.inFrame(), 0
+	framed, size := content.Framed(w.boxes), 0
 	for _, p := range w.places {
-		if !framed[p.box] {
-			size += int(p.size - max(p.linked, p.imageSize))
+		if !framed[p.Box] {
+			size += int(p.Size - max(p.Linked, p.Pictured))
 		}
 	}
 	return size
@@ -52,16 +41,16 @@ func (w *walker) isShell() bool {
 	if !w.hasScript || own >= nearlyEmpty {
 		return false
 	}
-	framed, content := w.inFrame(), 0
+	framed, size := content.Framed(w.boxes), 0
 	for _, p := range w.places {
-		if !framed[p.box] {
-			content += int(p.size)
+		if !framed[p.Box] {
+			size += int(p.Size)
 		}
 	}
-	if content >= nearlyEmpty || w.out.size >= 8*nearlyEmpty {
+	if size >= nearlyEmpty || w.out.size >= 8*nearlyEmpty {
 		return false // an index of links
 	}
-	return content == 0 && w.out.size-w.out.linked < nearlyEmpty || w.hasEmptyMount || w.asksForScripts() ||
+	return size == 0 && w.out.size-w.out.linked < nearlyEmpty || w.hasEmptyMount || w.asksForScripts() ||
 		w.says(false, "loading", "fetching", "please wait")
 }
 

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"porthole/internal/content"
 	"porthole/internal/page"
 )
 
@@ -17,8 +18,8 @@ type walker struct {
 	out  lineWriter
 
 	blocks  []block
-	places  []place // where each block came from
-	boxes   []box
+	places  []content.Place // where each block came from
+	boxes   []content.Box
 	anchors []anchor
 	links   map[int]string
 	linkIDs map[string]int
@@ -35,7 +36,7 @@ type walker struct {
 	closed     element
 	closedSize int
 	// pending describes the block being gathered.
-	pending     place
+	pending     content.Place
 	spentSize   int
 	spentLinked int
 	hasHidden   bool
@@ -58,23 +59,8 @@ type scope struct {
 	keepsLines, spaced   bool
 }
 
-// A box is a block-level element that holds text.
-type box struct {
-	node   *html.Node
-	parent int32
-}
-
-// A place says where a block stood and how much text it has, by weight.
-type place struct {
-	box          int32
-	parent       *html.Node // of its first text
-	size, linked int32
-	imageSize    int32
-	folded       bool
-}
-
 func walk(root *html.Node, s *survey, m mode) *walker {
-	w := &walker{survey: s, mode: m, boxes: []box{{node: root}}, links: map[int]string{}, linkIDs: map[string]int{}}
+	w := &walker{survey: s, mode: m, boxes: []content.Box{{Node: root}}, links: map[int]string{}, linkIDs: map[string]int{}}
 	w.tabOf, w.movedTabs = labelPanels(s.tabs, s.panels)
 	w.children(root)
 	w.endBlock()
@@ -104,8 +90,8 @@ func (w *walker) text(n *html.Node) {
 		w.endBlock()
 	}
 	w.out.write(rest)
-	if w.out.size > size && w.pending.parent == nil {
-		w.pending.parent = n.Parent
+	if w.out.size > size && w.pending.Parent == nil {
+		w.pending.Parent = n.Parent
 	}
 	w.closed.Node = nil
 }
@@ -176,7 +162,7 @@ func (w *walker) block(e element) {
 	w.endBlock()
 	firstBlock := len(w.blocks)
 	if w.joint == "" {
-		w.boxes = append(w.boxes, box{e.Node, w.box})
+		w.boxes = append(w.boxes, content.Box{Node: e.Node, Parent: w.box})
 		w.box = int32(len(w.boxes) - 1)
 	}
 	own := w.box
@@ -320,8 +306,8 @@ func (w *walker) emit(b block) {
 		b.text = strings.TrimLeft(w.marker, " >") + b.text
 	}
 	b.term, w.marker = w.term, ""
-	w.pending.box, w.pending.folded = w.box, w.folded
-	w.pending.size, w.pending.linked = int32(w.out.size-w.spentSize), int32(w.out.linked-w.spentLinked)
+	w.pending.Box, w.pending.Folded = w.box, w.folded
+	w.pending.Size, w.pending.Linked = int32(w.out.size-w.spentSize), int32(w.out.linked-w.spentLinked)
 	w.blocks, w.places = append(w.blocks, b), append(w.places, w.pending)
-	w.pending, w.spentSize, w.spentLinked = place{}, w.out.size, w.out.linked
+	w.pending, w.spentSize, w.spentLinked = content.Place{}, w.out.size, w.out.linked
 }

@@ -57,7 +57,7 @@ func Load(data []byte) *Forest {
 func (f *Forest) Score(t *Table) []float32 {
 	scores := make([]float32, (t.rows+7)/8*8)
 	for group := range len(scores) / 8 {
-		cells := t.cells[group*t.width:][:t.width]
+		cells := t.group(group)
 		s0, s1, s2, s3, s4, s5, s6, s7 := f.bias, f.bias, f.bias, f.bias, f.bias, f.bias, f.bias, f.bias
 		for i, w := range f.weights {
 			c := cells[i]

@@ -8,19 +8,33 @@ const Max = 127
 // A Table holds features, a row for each thing to be scored. Every row has as many.
 type Table struct {
 	// cells holds one word for each feature of each eight rows.
-	cells       []uint64
-	width, rows int
+	cells             []uint64
+	width, rows, room int
 }
 
 // A Row is one thing's features, each from 0 to Max.
 type Row []byte
 
+// NewTable makes a table for so many rows.
+func NewTable(rows int) *Table { return &Table{room: rows} }
+
+// Beside returns a table with t's features and then other's, for the same rows.
+func (t *Table) Beside(other *Table) *Table {
+	both := &Table{cells: make([]uint64, 0, len(t.cells)+len(other.cells)), width: t.width + other.width, rows: t.rows}
+	for group := range (t.rows + 7) / 8 {
+		both.cells = append(append(both.cells, t.group(group)...), other.group(group)...)
+	}
+	return both
+}
+
+func (t *Table) group(n int) []uint64 { return t.cells[n*t.width:][:t.width] }
+
 // Add appends a row.
 func (t *Table) Add(r Row) {
-	if t.width = len(r); t.rows%8 == 0 {
-		t.cells = append(t.cells, make([]uint64, len(r))...)
+	if t.rows == 0 {
+		t.width, t.cells = len(r), make([]uint64, (t.room+7)/8*len(r))
 	}
-	cells, shift := t.cells[len(t.cells)-len(r):], 8*(uint(t.rows)%8)
+	cells, shift := t.group(t.rows / 8)[:len(r)], 8*(uint(t.rows)%8)
 	for i, value := range r {
 		cells[i] |= uint64(value) << shift
 	}

@@ -14,7 +14,7 @@ const maxCandidates = 400
 // Candidates are the lines worth scoring for a query, best first by a rough measure, with their features.
 type Candidates struct {
 	Lines    []int32
-	Features forest.Table
+	Features *forest.Table
 
 	signals *signals
 }
@@ -24,6 +24,7 @@ func (x *Index) Candidates(text string) *Candidates {
 	q := x.queryOf(text)
 	c := &Candidates{signals: x.signalsOf(q)}
 	c.Lines = x.bestByBlend(c.signals)
+	c.Features = forest.NewTable(len(c.Lines))
 	row := make(forest.Row, 0, 128)
 	for place, n := range c.Lines {
 		row = row[:0]

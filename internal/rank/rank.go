@@ -32,7 +32,7 @@ func (x *Index) Rank(query string) Ranking { return x.RankWith(ranker(), query) 
 // RankWith is Rank with another model, to judge one on pages that it was not fitted on.
 func (x *Index) RankWith(model *forest.Forest, query string) Ranking {
 	c := x.Candidates(query)
-	scores := model.Score(&c.Features)
+	scores := model.Score(c.Features)
 	top := slices.Max(scores)
 	for i, score := range scores {
 		scores[i] = float32(math.Exp(float64(score - top)))
