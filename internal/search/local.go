@@ -23,7 +23,7 @@ import (
 const (
 	// maxPostings is how many entries of the index one search reads, which bounds its time whatever
 	// the index's size. Only the lists of the commonest words are cut short.
-	maxPostings = 60_000
+	maxPostings = 16_000
 	// shortlist is how many documents are read to be ranked.
 	shortlist  = 40
 	maxTerms   = 48 // of a query
@@ -146,7 +146,7 @@ func (l Local) candidates(ctx context.Context, q Query, terms []*queryTerm) ([]i
 	if err != nil {
 		return nil, err
 	}
-	scores := map[int64]float32{}
+	scores := make(map[int64]float32, min(total, maxPostings))
 	for _, t := range terms {
 		if t.lists == nil {
 			continue
@@ -176,8 +176,8 @@ func (l Local) readLists(ctx context.Context, terms []*queryTerm, within []strin
 		open = append(open, t.lists...)
 	}
 	const leastShare = 100
-	for left, each := maxPostings, 0; len(open) > 0 && left/len(open) >= leastShare; {
-		share := left / len(open)
+	for left, each := maxPostings, 0; len(open) > 0 && (each == 0 || left/len(open) >= leastShare); {
+		share := max(left/len(open), leastShare)
 		if err := l.Loader.Store.ReadLists(ctx, l.Owner, open, within, share); err != nil {
 			return nil, err
 		}

@@ -2,8 +2,8 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"hash/crc32"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,14 +87,15 @@ type List struct {
 func (s *Store) ReadLists(ctx context.Context, owner string, lists []*List, within []string, most int) error {
 	return s.read(ctx, func(t *tx) {
 		for _, list := range lists {
-			match, before := anyOf(owner, list.Key), int64(1<<62)
+			match, before := anyOf(owner, list.Key), int64(math.MaxInt64)
 			if len(within) > 0 {
-				match = fmt.Sprintf("%s AND %s", match, anyOf(owner, within...))
+				match += " AND " + anyOf(owner, within...)
 			}
 			if len(list.IDs) > 0 {
 				before = list.IDs[len(list.IDs)-1]
 			}
-			var ids string // one row is several times as fast to read as many
+			// One row is several times as fast to read as many.
+			var ids string
 			t.get(`SELECT coalesce(group_concat(rowid), '') FROM (
 				SELECT rowid FROM postings WHERE postings MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)`, args{match, before, most}, &ids)
 			for digits := range strings.SplitSeq(ids, ",") {

@@ -63,7 +63,7 @@ func Open(ctx context.Context, folder string, maxSize int64) (*Store, error) {
 		"_txlock": {"immediate"},
 		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(normal)", "foreign_keys(on)"},
 	}.Encode()}
-	if s.db, err = driver.Open(name.String(), fts5.Register); err != nil {
+	if s.db, err = driver.Open(name.String(), setUp); err != nil {
 		return nil, s.failed(err)
 	}
 	s.db.SetMaxOpenConns(connections)
@@ -72,6 +72,12 @@ func Open(ctx context.Context, folder string, maxSize int64) (*Store, error) {
 		return nil, errors.Join(s.failed(err), s.db.Close())
 	}
 	return s, nil
+}
+
+// setUp readies a connection. With stable plans, SQLite does not parse a statement again for each value bound to it.
+func setUp(conn *sqlite3.Conn) error {
+	_, err := conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	return errors.Join(err, fts5.Register(conn))
 }
 
 // createPrivate makes the file readable by its owner alone: it is a browsing history.

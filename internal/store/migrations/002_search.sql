@@ -33,6 +33,7 @@ CREATE TABLE texts (
     words     BLOB NOT NULL
 ) STRICT;
 CREATE VIRTUAL TABLE postings USING fts5(keys, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '_'");
+INSERT INTO postings (postings, rank) VALUES ('pgsz', 1000); -- a key is found by reading through its leaf
 
 CREATE TABLE hits (
     owner TEXT NOT NULL,
