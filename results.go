@@ -129,7 +129,7 @@ func (b *Browser) list(ctx context.Context, s *store.Store, results *Results, q 
 // A preview is a hit's snippet, with the page that it is from.
 type preview struct {
 	visit
-	search.Snippet
+	snippet search.Snippet
 }
 
 func (b *Browser) previews(ctx context.Context, s *store.Store, hits []search.Hit, query string) ([]preview, error) {
@@ -160,7 +160,7 @@ func (b *Browser) readerOfHit(ctx context.Context, s *store.Store, hit search.Hi
 
 // printSnippet gives "" where there is no room, or the page cap has been reached.
 func (b *Browser) printSnippet(ctx context.Context, p preview, room int) (string, error) {
-	text, numbers := p.Snippet.Print(max(room, leastSnippet))
+	text, numbers := p.snippet.Print(max(room, leastSnippet))
 	if text == "" || room < leastSnippet {
 		return "", nil
 	}

@@ -31,14 +31,14 @@ const (
 
 // The reasons for leaving a URL out, beside the store's and the codes of errors.
 const (
-	Outside  store.Outcome = "out_of_scope"
-	Excluded store.Outcome = "excluded"
-	NotText  store.Outcome = "not_text"
-	Trap     store.Outcome = "trap"
-	Redirect store.Outcome = "redirect"
-	NoIndex  store.Outcome = "noindex"
-	Private  store.Outcome = "private"
-	BadList  store.Outcome = "bad_sitemap"
+	outside  store.Outcome = "out_of_scope"
+	excluded store.Outcome = "excluded"
+	notText  store.Outcome = "not_text"
+	trap     store.Outcome = "trap"
+	redirect store.Outcome = "redirect"
+	noIndex  store.Outcome = "noindex"
+	private  store.Outcome = "private"
+	badList  store.Outcome = "bad_sitemap"
 )
 
 // Work visits claimed tasks and saves the results together, even if ctx ends. Tasks that it does
@@ -55,13 +55,12 @@ func (c *Crawler) Work(ctx context.Context, tasks []store.Task) (wait time.Durat
 		}
 		group.Go(func() error {
 			err := c.visit(working, &visits[i])
-			switch waits[i] = waitOf(err); {
-			case err == nil || working.Err() != nil || waits[i] > 0:
-				return nil
-			case fault.Is(err, fault.Store):
+			if fault.Is(err, fault.Store) {
 				return err
 			}
-			fail(&visits[i], err)
+			if waits[i] = waitOf(err); err != nil && working.Err() == nil && waits[i] == 0 {
+				fail(&visits[i], err)
+			}
 			return nil
 		})
 	}
@@ -98,7 +97,7 @@ func fail(v *store.Visit, err error) {
 	case v.Kind == guessedSitemap || v.Kind == llmsList:
 		v.Outcome = store.Listed
 	case v.Kind == sitemap:
-		v.Outcome = BadList
+		v.Outcome = badList
 	case e.Status != 0:
 		v.Outcome, v.Drop = store.Outcome(fmt.Sprint("http_", e.Status)), isGone(e)
 	default:
@@ -125,7 +124,7 @@ func (c *Crawler) visit(ctx context.Context, v *store.Visit) error {
 		return err
 	}
 	if loaded.URL != v.URL { // its own task will find it in the cache
-		v.Outcome, v.Found = Redirect, []store.Task{c.taskFor(loaded.URL, v.Depth)}
+		v.Outcome, v.Found = redirect, []store.Task{c.taskFor(loaded.URL, v.Depth)}
 		v.Found[0].URL, v.Drop = loaded.URL, true
 		return nil
 	}
@@ -141,9 +140,9 @@ func (c *Crawler) visit(ctx context.Context, v *store.Visit) error {
 	}
 	switch {
 	case !shared:
-		v.Outcome = Private
+		v.Outcome = private
 	case robots.NoIndex:
-		v.Outcome, v.Drop = NoIndex, true
+		v.Outcome, v.Drop = noIndex, true
 	default:
 		v.Page = &store.CrawledPage{Record: loaded.Record, Content: contentOf(p), Canonical: c.canonicalOf(p)}
 		if v.Page.Canonical != "" {

@@ -68,7 +68,17 @@ func sparesTheSite(e *fault.Error) bool {
 }
 
 // Run works batches until none is left within the limits.
-func (c *Crawler) Run(ctx context.Context) error {
+func (c *Crawler) Run(ctx context.Context) (err error) {
+	// What another process still holds at the end is taken over, since it may have been killed.
+	for left := true; left && err == nil; {
+		if err = c.workFrontier(ctx); err == nil {
+			left, err = c.Loader.Store.ResumeCrawl(ctx, &c.Crawl)
+		}
+	}
+	return cmp.Or(err, search.CatchUp(ctx, c.Loader.Store, c.Owner))
+}
+
+func (c *Crawler) workFrontier(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var batches sync.WaitGroup
@@ -78,7 +88,7 @@ func (c *Crawler) Run(ctx context.Context) error {
 		if running < batchesAtOnce {
 			tasks, err := c.Loader.Store.Claim(ctx, &c.Crawl, batchSize)
 			if err != nil || len(tasks)+running == 0 {
-				return cmp.Or(err, search.CatchUp(ctx, c.Loader.Store, c.Owner))
+				return cmp.Or(context.Cause(ctx), err)
 			}
 			if len(tasks) > 0 {
 				running++

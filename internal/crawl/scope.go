@@ -24,8 +24,8 @@ const (
 )
 
 var (
-	fileEnding = regexp.MustCompile(`\.[a-zA-Z]{2,5}$`)
-	notText    = regexp.MustCompile(`(?i)^\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|mov|avi|mkv|ogg|wav|flac|` +
+	fileEnding    = regexp.MustCompile(`\.[a-zA-Z]{2,5}$`)
+	notTextEnding = regexp.MustCompile(`(?i)^\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|webm|mov|avi|mkv|ogg|wav|flac|` +
 		`zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|dmg|exe|msi|apk|iso|wasm|css|woff2?|ttf|otf|eot|docx?|xlsx?|pptx?|epub)$`)
 )
 
@@ -64,13 +64,13 @@ func (c *Crawler) taskFor(url string, depth int) store.Task {
 	task := store.Task{URL: url, Kind: store.PageTask, Depth: depth}
 	switch {
 	case !isUnder(url, c.Root) && !slices.ContainsFunc(c.Rules.Scope, func(scope string) bool { return isUnder(url, folderOf(scope)) }):
-		task.Outcome = Outside
+		task.Outcome = outside
 	case slices.ContainsFunc(c.Rules.Exclude, func(text string) bool { return strings.Contains(url, text) }):
-		task.Outcome = Excluded
-	case notText.MatchString(path.Ext(pathOf(url))):
-		task.Outcome = NotText
+		task.Outcome = excluded
+	case notTextEnding.MatchString(path.Ext(pathOf(url))):
+		task.Outcome = notText
 	case isTrap(url):
-		task.Outcome = Trap
+		task.Outcome = trap
 	}
 	return task
 }
@@ -118,7 +118,7 @@ func (c *Crawler) canonicalOf(p *page.Page) string {
 		return ""
 	}
 	url := addressOf(p, p.Canonical)
-	if url == "" || url == p.URL || isUnder(c.Root, url+"/") || url == c.Root || pathOf(url) == "/" && pathOf(p.URL) != "/" {
+	if url == "" || strings.HasPrefix(c.Root, url) {
 		return ""
 	}
 	if task := c.taskFor(url, 0); task.Outcome == store.Waiting && task.URL != p.URL {

@@ -12,9 +12,9 @@ import (
 
 // A document's score is its BM25, and these shares of three signs that the query's words belong together in it.
 const (
-	pairShare    = 0.25 // neighbours in the query that are close in the text
+	pairShare    = 0.15 // neighbours in the query that are close in the text
 	passageShare = 0.25 // the weight of the words in its best line, with that line's heading
-	titleShare   = 0.1
+	titleShare   = 0.1  // in its title
 )
 
 const (

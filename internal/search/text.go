@@ -33,7 +33,7 @@ const usualLength = 300 // words
 
 // strength is BM25's weight of a term in a document, from 0 to 1, given its length against the usual.
 func strength(count, length float64) float64 {
-	const k1, b = 1.2, 0.75
+	const k1, b = 1.2, 0.85
 	return count / (count + k1*(1-b+b*length))
 }
 

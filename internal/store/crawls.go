@@ -64,14 +64,17 @@ func (s *Store) ResumeCrawl(ctx context.Context, c *Crawl) (resumed bool, err er
 }
 
 // BeginCrawl starts a pass from seeds, and fills in ID. The pages that the last pass kept, or
-// could not reach, wait again: one that nothing links to any more may be gone.
+// could not reach, wait again: one that nothing links to any more may be gone. The lists that it
+// read come first.
 func (s *Store) BeginCrawl(ctx context.Context, c *Crawl, seeds []Task) error {
 	return s.write(ctx, func(t *tx) {
 		t.get(`INSERT INTO crawls (owner, start, rules, root, began, spent) VALUES (?1, ?2, ?3, ?4, ?5, 0)
 			ON CONFLICT (owner, start, rules) DO UPDATE SET root = ?4, began = ?5, spent = 0 RETURNING id`,
 			args{c.Owner, c.Start, asJSON{c.Rules}, c.Root, c.Began.UnixMicro()}, &c.ID)
-		t.exec("DELETE FROM frontier WHERE crawl = ? AND NOT EXISTS (SELECT 1 FROM documents WHERE url = frontier.url AND owner = ? AND crawled)", c.ID, c.Owner)
-		t.exec("UPDATE frontier SET outcome = '', modified = 0, claimed = 0, tries = 0, content = NULL, canonical = NULL WHERE crawl = ?", c.ID)
+		t.exec(`DELETE FROM frontier WHERE crawl = ? AND (outcome != ? OR ? = 0)
+			AND NOT EXISTS (SELECT 1 FROM documents WHERE url = frontier.url AND owner = ? AND crawled)`, c.ID, Listed, c.MaxDepth, c.Owner)
+		t.exec(`UPDATE frontier SET depth = depth * (kind = ?), outcome = '', modified = 0, claimed = 0, tries = 0, content = NULL, canonical = NULL
+			WHERE crawl = ?`, PageTask, c.ID)
 		addTasks(t, c, seeds)
 	})
 }

@@ -5,10 +5,10 @@ import "porthole/internal/fetch"
 // A document is a page's place in one user's index. Opening a page writes only this row: its
 // words are read by the next search.
 type document struct {
-	owner, url string
-	page       int64
-	grant      string
-	crawled    bool
+	owner, url       string
+	page             int64
+	grant            string
+	crawled, indexed bool
 }
 
 // indexable returns a page's id if it is a file, or what the shared cache holds for its URL. That
@@ -20,7 +20,8 @@ func indexable(t *tx, r Record) (page int64, ok bool) {
 }
 
 func findDocument(t *tx, owner, url string) (id int64, d document) {
-	t.get("SELECT id, page, granted, crawled FROM documents WHERE url = ? AND owner = ?", args{url, owner}, &id, &d.page, &d.grant, &d.crawled)
+	t.get("SELECT id, page, granted, crawled, indexed FROM documents WHERE url = ? AND owner = ?",
+		args{url, owner}, &id, &d.page, &d.grant, &d.crawled, &d.indexed)
 	return id, d
 }
 
@@ -37,24 +38,20 @@ func lacksDocument(t *tx, owner string, r Record, grant string) bool {
 func opens(grant, url string) bool { return grant == fetch.Origin(url) }
 
 // putDocument replaces what the user's index has for a URL, and keeps its grant and that it was crawled.
-func putDocument(t *tx, d document) (id int64, change Outcome) {
-	id, old := findDocument(t, d.owner, d.url)
+func putDocument(t *tx, d document) (id int64, old document) {
+	id, old = findDocument(t, d.owner, d.url)
 	if d.crawled = d.crawled || old.crawled; !opens(d.grant, d.url) {
 		d.grant = old.grant
 	}
-	switch {
-	case id == 0:
-		change = Added
-	case old.page == d.page:
+	if old.page == d.page {
 		t.exec("UPDATE documents SET granted = ?, crawled = ? WHERE id = ?", d.grant, d.crawled, id)
-		return id, Unchanged
-	default:
-		change = Changed
+		return id, old
+	} else if id != 0 {
 		t.exec("DELETE FROM documents WHERE id = ?", id)
 	}
 	t.get("INSERT INTO documents (url, owner, page, granted, crawled) VALUES (?, ?, ?, ?, ?) RETURNING id",
 		args{d.url, d.owner, d.page, d.grant, d.crawled}, &id)
-	return id, change
+	return id, old
 }
 
 // followEntry brings every index that has a URL in step with its new cache entry. A URL that now

@@ -53,7 +53,11 @@ func writeUses(t *tx, taken map[string]time.Time) {
 // crawled pages can be stored first and kept afterwards.
 func (s *Store) HoldEviction() (release func()) {
 	s.holds.Add(1)
-	return func() { s.holds.Add(-1) }
+	return func() {
+		if s.holds.Add(-1) == 0 {
+			_ = s.write(context.Background(), func(t *tx) { s.evict(t, 0) }) // or else the next Put does
+		}
+	}
 }
 
 // evict removes the least recently used pages but one, until the rest fit. Crawled pages neither count nor go.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -63,16 +64,20 @@ func (s *Store) Claim(ctx context.Context, c *Crawl, most int) (tasks []Task, er
 	return tasks, err
 }
 
-// waiting ends at the first list, which may bring enough pages to make the others needless.
+// waiting ends at the first list, claimed or not. It may bring enough pages to make the other
+// lists needless, or tell that the pages behind it have not changed.
 func waiting(t *tx, c *Crawl, most int) (tasks []Task) {
 	var spent int
 	t.get("SELECT spent FROM crawls WHERE id = ?", args{c.ID}, &spent)
 	var task Task
-	t.each(`SELECT url, kind, depth, modified, tries FROM frontier
-		WHERE crawl = ? AND outcome = '' AND claimed < ? AND (depth <= ? OR kind != ?) ORDER BY depth, id LIMIT ?`,
+	var free bool
+	t.each(`SELECT url, kind, depth, modified, tries, claimed < ?2 FROM frontier
+		WHERE crawl = ?1 AND outcome = '' AND (claimed < ?2 AND depth <= ?3 OR kind != ?4) ORDER BY depth, id LIMIT ?5`,
 		args{c.ID, time.Now().UnixMicro(), c.MaxDepth, PageTask, max(min(most, c.MaxPages-spent), 0)},
-		args{&task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries}, func() bool {
-			tasks = append(tasks, task)
+		args{&task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries, &free}, func() bool {
+			if free {
+				tasks = append(tasks, task)
+			}
 			return task.Kind == PageTask
 		})
 	return tasks
@@ -90,17 +95,21 @@ func addTasks(t *tx, c *Crawl, tasks []Task) {
 	}
 }
 
-// Finish saves a batch whole or not at all. A task that another batch has finished is passed over.
+// Finish saves a batch whole or not at all, and leaves its visits as saved. A task that another batch has finished is passed over.
 func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 	return s.write(ctx, func(t *tx) {
 		texts, unspent := map[int64]*Text{}, 0
-		for _, v := range visits {
+		for i := range visits {
+			v := &visits[i]
 			var claimed bool
 			if !t.get("SELECT claimed > 0 FROM frontier WHERE crawl = ? AND url = ? AND outcome = ''", args{c.ID, v.URL}, &claimed) {
 				continue
 			}
 			if v.Page != nil {
 				v.Outcome = keep(t, c, v.Page, texts)
+			}
+			if v.Outcome == Duplicate && strings.Contains(v.URL, "?") { // session ids make copies without end
+				v.Found = nil
 			}
 			addTasks(t, c, v.Found)
 			if v.Drop || v.Outcome == Duplicate || v.Outcome == Canonical {
@@ -134,9 +143,15 @@ func keep(t *tx, c *Crawl, p *CrawledPage, texts map[int64]*Text) Outcome {
 		return Duplicate
 	}
 	t.exec("UPDATE frontier SET content = ?, canonical = nullif(?, '') WHERE crawl = ? AND url = ?", p.Content, p.Canonical, c.ID, p.URL)
-	id, change := putDocument(t, document{owner: c.Owner, url: p.URL, page: page, grant: c.Grant, crawled: true})
+	id, old := putDocument(t, document{owner: c.Owner, url: p.URL, page: page, grant: c.Grant, crawled: true})
 	if p.Text != nil {
 		texts[id] = p.Text
 	}
-	return change
+	switch {
+	case !old.crawled:
+		return Added
+	case !old.indexed: // its new cache entry has just replaced it
+		return Changed
+	}
+	return Unchanged
 }

@@ -47,7 +47,7 @@ func (s *Store) Put(ctx context.Context, p *page.Page, origin Origin, entries ..
 	if err != nil {
 		return Record{}, s.failed(err)
 	}
-	body := s2.EncodeBetter(nil, encoded)
+	body := s2.EncodeBetter(nil, encoded) //nolint:staticcheck // S2 is kept up, and needs no other module
 	r := Record{Digest: digestOf(encoded, origin), URL: p.URL, Title: p.Title, Origin: origin, Size: int64(len(body) + rowSize), Fetched: time.Now()}
 	return r, s.write(ctx, func(t *tx) {
 		var id int64

@@ -47,7 +47,7 @@ func (t *tx) prepare(query string) *sql.Stmt {
 	kept, ok := t.store.statements.Load(query)
 	if !ok {
 		var stmt *sql.Stmt
-		if stmt, t.err = t.store.db.PrepareContext(t.ctx, query); t.err != nil { //nolint:sqlclosecheck // closed with the database
+		if stmt, t.err = t.store.db.PrepareContext(t.ctx, query); t.err != nil {
 			return nil
 		}
 		kept, _ = t.store.statements.LoadOrStore(query, stmt)

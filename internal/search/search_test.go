@@ -1,0 +1,69 @@
+package search
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode"
+
+	"porthole/internal/load"
+	"porthole/internal/page"
+	"porthole/internal/store"
+	"porthole/internal/window"
+)
+
+// Stores hold these. If they change, a migration must empty texts and postings, and set documents.indexed to 0.
+func TestKeysNeverChange(t *testing.T) {
+	p := &page.Page{URL: "https://docs.a-b.test/", Title: "Running", Language: "de", Main: 1, Lines: []page.Line{
+		{Text: "Häuser C++ 首都 서울은 книги ⑴"}, {Text: "footer"},
+	}}
+	text := TextOf(p)
+	const want = "[run_4 hauser_4 c_plus_4 首_4 首都_4 都_4 서울_4 울은_4 книг_4 1_4 footer_0 _docs_a_b_test _a_b_test _test] 00000000c0a47650"
+	if got := fmt.Sprintf("%v %x", text.Keys, text.Words[:8]); got != want {
+		t.Error(got)
+	}
+}
+
+func TestARareWordIsFoundPastTheLimitOnReading(t *testing.T) {
+	s, err := store.Open(t.Context(), t.TempDir(), 1<<30)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	var common []string
+	for i := range maxTerms - 1 {
+		common = append(common, fmt.Sprint("w", i))
+	}
+	for n := range 2 * maxPostings / maxTerms {
+		p := &page.Page{URL: fmt.Sprint("https://a.test/", n), Title: fmt.Sprint("n", n), Lines: []page.Line{{Text: strings.Join(common, " ")}}}
+		record, err := s.Put(t.Context(), p, store.Origin{}, store.Entry{URL: p.URL})
+		if err == nil {
+			_, err = s.NameView(t.Context(), "me", record, "", nil)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	local := Local{Loader: &load.Loader{Store: s}, Owner: "me", Caller: func(string) load.Caller { return load.Caller{} }}
+	hits, err := local.Search(t.Context(), Query{Text: strings.Join(common, " ") + " n0"})
+	if err != nil || len(hits) != shortlist || hits[0].Title != "n0" {
+		t.Errorf("%d hits, %v", len(hits), err)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add("Kelp grows. It is [tall](3).\n<b>\x00\xff 서울a⑴ ʼ C#", "kelp")
+	f.Fuzz(func(t *testing.T, text, query string) {
+		p := PageOf(text)
+		for _, key := range TextOf(p).Keys {
+			if strings.ContainsFunc(key, func(r rune) bool {
+				return r <= unicode.MaxASCII && r != '_' && !unicode.IsLower(r) && !unicode.IsDigit(r)
+			}) {
+				t.Errorf("FTS5 would split the key %q", key)
+			}
+		}
+		if snippet, _ := SnippetOf(window.NewReader(p), query).Print(20); strings.ContainsFunc(snippet, unicode.IsControl) {
+			t.Errorf("snippet %q", snippet)
+		}
+	})
+}

@@ -1,0 +1,261 @@
+package store
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"porthole/internal/fault"
+	"porthole/internal/page"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func openStore(t *testing.T, folder string, maxSize int64) *Store {
+	t.Helper()
+	s := must(Open(t.Context(), folder, maxSize))
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+// view stores a page under its URL, and gives it a reference.
+func view(t *testing.T, s *Store, owner, name, text string) (View, Record) {
+	t.Helper()
+	p := &page.Page{URL: "https://a.test/" + name, Lines: []page.Line{{Text: text}}, Main: 1}
+	r := must(s.Put(t.Context(), p, Origin{}, Entry{URL: p.URL, Fetched: time.Now()}))
+	return must(s.NameView(t.Context(), owner, r, "", nil)), r
+}
+
+func storedNames(t *testing.T, s *Store) string {
+	t.Helper()
+	records, _, _, err := s.List(t.Context(), -1)
+	var names []string
+	for _, r := range must(records, err) {
+		names = append(names, strings.TrimPrefix(r.URL, "https://a.test/"))
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+// indexAll gives every waiting document the same key, and returns the documents that have it.
+func indexAll(t *testing.T, s *Store, owner, key string) []int64 {
+	t.Helper()
+	texts := map[int64]*Text{}
+	for _, d := range must(s.Unindexed(t.Context(), owner, 1000)) {
+		texts[d.ID] = &Text{Keys: []string{key}}
+	}
+	must(0, s.Index(t.Context(), owner, texts))
+	list := &List{Key: key}
+	must(0, s.ReadLists(t.Context(), owner, []*List{list}, nil, 1000))
+	return list.IDs
+}
+
+func checkSound(t *testing.T, s *Store) {
+	t.Helper()
+	for query, want := range map[string]string{
+		"PRAGMA integrity_check":                        "ok",
+		"SELECT count(*) FROM pragma_foreign_key_check": "0",
+		"SELECT size - (SELECT coalesce(sum(size), 0) FROM pages WHERE kept = 0) FROM totals":    "0",
+		"SELECT (SELECT count(*) FROM pages) - (SELECT count(*) FROM bodies)":                    "0",
+		"SELECT (SELECT count(*) FROM texts) - (SELECT count(*) FROM postings)":                  "0",
+		"SELECT coalesce(sum(count), 0) - (SELECT count(*) FROM documents) FROM document_counts": "0",
+	} {
+		var got string
+		if err := s.db.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
+			t.Errorf("%s: %q, %v", query, got, err)
+		}
+	}
+}
+
+// TestWriter is the other process of the tests below. It prints each reference once it is saved.
+func TestWriter(t *testing.T) {
+	var name string
+	var count int
+	if _, err := fmt.Sscan(os.Getenv("STORE_TEST_WRITER"), &name, &count); err != nil {
+		t.Skip("run by other tests")
+	}
+	s := openStore(t, os.Getenv("STORE_TEST_FOLDER"), 1<<30)
+	for i := range count {
+		text := fmt.Sprint(name, i)
+		v, _ := view(t, s, "me", text, text)
+		indexAll(t, s, "me", "word")
+		fmt.Println("saved", v.Turn, text)
+	}
+}
+
+func startWriter(t *testing.T, folder, name string, count int) (*exec.Cmd, *bufio.Scanner) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^TestWriter$")
+	cmd.Env = append(os.Environ(), "STORE_TEST_FOLDER="+folder, fmt.Sprint("STORE_TEST_WRITER=", name, " ", count))
+	cmd.Stderr = os.Stderr
+	output := must(cmd.StdoutPipe())
+	must(0, cmd.Start())
+	return cmd, bufio.NewScanner(output)
+}
+
+// readSaved adds up to most of a writer's references to saved.
+func readSaved(t *testing.T, output *bufio.Scanner, most int, saved map[int64]string) {
+	t.Helper()
+	for ; most > 0 && output.Scan(); most-- {
+		var turn int64
+		var text string
+		if _, err := fmt.Sscanf(output.Text(), "saved %d %s", &turn, &text); err != nil {
+			continue
+		}
+		if saved[turn] != "" {
+			t.Errorf("turn %d is both %s and %s", turn, saved[turn], text)
+		}
+		saved[turn] = text
+	}
+}
+
+func checkSaved(t *testing.T, folder string, saved map[int64]string, want int) {
+	t.Helper()
+	s := openStore(t, folder, 1<<30)
+	for turn, text := range saved {
+		_, r, err := s.View(t.Context(), "me", turn)
+		if p := must(s.Page(t.Context(), must(r, err))); p.Lines[0].Text != text {
+			t.Errorf("turn %d is %q, not %q", turn, p.Lines[0].Text, text)
+		}
+	}
+	if indexed := len(indexAll(t, s, "me", "word")); len(saved) != want || indexed < want {
+		t.Errorf("%d saved and %d indexed, not %d", len(saved), indexed, want)
+	}
+	checkSound(t, s)
+}
+
+func TestManyProcessesShareANewStore(t *testing.T) {
+	const writers, each = 8, 10
+	folder, saved := t.TempDir(), map[int64]string{}
+	outputs := map[*exec.Cmd]*bufio.Scanner{}
+	for i := range writers {
+		cmd, output := startWriter(t, folder, fmt.Sprintf("w%d-", i), each)
+		outputs[cmd] = output
+	}
+	for cmd, output := range outputs {
+		readSaved(t, output, 1000, saved)
+		must(0, cmd.Wait())
+	}
+	checkSaved(t, folder, saved, writers*each)
+}
+
+func TestAKilledWriterLosesNothingSaved(t *testing.T) {
+	folder, saved := t.TempDir(), map[int64]string{}
+	for round := range 5 {
+		cmd, output := startWriter(t, folder, fmt.Sprintf("r%d-", round), 1e6)
+		readSaved(t, output, 8, saved)
+		time.Sleep(time.Duration(round) * 300 * time.Microsecond)
+		must(0, cmd.Process.Kill())
+		_ = cmd.Wait()
+	}
+	checkSaved(t, folder, saved, 40)
+}
+
+func TestALaterSchemaIsRefused(t *testing.T) {
+	folder := t.TempDir()
+	must(openStore(t, folder, 1).db.ExecContext(t.Context(), "PRAGMA user_version = 999"))
+	if _, err := Open(t.Context(), folder, 1); !fault.Is(err, fault.Store) || !strings.Contains(err.Error(), "later release") {
+		t.Fatal(err)
+	}
+}
+
+func TestTheLeastRecentlyUsedIsEvicted(t *testing.T) {
+	s := openStore(t, t.TempDir(), 3*(rowSize+100))
+	_, a := view(t, s, "me", "a", "a")
+	b, _ := view(t, s, "me", "b", "b")
+	view(t, s, "me", "c", "c")
+	indexAll(t, s, "me", "word")
+	s.Touch(a.Digest)
+	view(t, s, "me", "d", "d")
+	if got := storedNames(t, s); got != "a c d" {
+		t.Errorf("stored: %s", got)
+	}
+	if _, r, err := s.View(t.Context(), "me", b.Turn); err != nil || r.Digest != "" || r.URL != "https://a.test/b" {
+		t.Errorf("the evicted page's reference: %+v, %v", r, err)
+	}
+	if ids := indexAll(t, s, "me", "word"); len(ids) != 3 {
+		t.Errorf("indexed: %v", ids)
+	}
+	checkSound(t, s)
+}
+
+func TestCrawledPagesStayUntilCleared(t *testing.T) {
+	s := openStore(t, t.TempDir(), 1)
+	c := &Crawl{Owner: "me", Start: "https://a.test/kept", MaxPages: 9}
+	must(0, s.BeginCrawl(t.Context(), c, []Task{{URL: c.Start, Kind: PageTask}}))
+	_, r := view(t, s, "me", "kept", "first")
+	must(0, s.Finish(t.Context(), c, []Visit{{Task: must(s.Claim(t.Context(), c, 9))[0], Page: &CrawledPage{Record: r}}}))
+	view(t, s, "you", "kept", "refetched by another")
+	view(t, s, "me", "a", "a")
+	last, _ := view(t, s, "me", "b", "b")
+	if got := storedNames(t, s); got != "b kept" {
+		t.Errorf("stored: %s", got)
+	}
+	indexAll(t, s, "me", "secretword")
+	checkSound(t, s)
+	if removed := must(s.Clear(t.Context(), "")); removed != 2 {
+		t.Errorf("removed %d", removed)
+	}
+	if file := string(must(os.ReadFile(s.Path()))); strings.Contains(file, "secretword") || strings.Contains(file, "a.test") {
+		t.Error("the file still tells what was read")
+	}
+	if next, _ := view(t, s, "me", "b", "b"); next.Turn <= last.Turn {
+		t.Errorf("turn %d follows %d", next.Turn, last.Turn)
+	}
+	checkSound(t, s)
+}
+
+func TestIndexesAndHitsAreApart(t *testing.T) {
+	s := openStore(t, t.TempDir(), 1<<30)
+	view(t, s, "me", "a", "a")
+	mine := indexAll(t, s, "me", "word")
+	yours := must(s.Documents(t.Context(), "you", mine, 5, func(Document) bool { return true }))
+	if len(mine) != 1 || len(yours)+len(indexAll(t, s, "you", "word")) > 0 {
+		t.Errorf("mine %v, yours %v", mine, yours)
+	}
+	turn := must(s.NameHits(t.Context(), "me", "query", []string{"https://a.test/a"}))
+	if _, err := s.Hit(t.Context(), "you", turn, 0); !fault.Is(err, fault.UnknownRef) {
+		t.Error(err)
+	}
+}
+
+func TestOldHitsArePruned(t *testing.T) {
+	s := openStore(t, t.TempDir(), 1<<30)
+	name := func() int64 { return must(s.NameHits(t.Context(), "me", "query", []string{"https://a.test/"})) }
+	old, recent := name(), name()
+	must(s.db.ExecContext(t.Context(), "UPDATE turns SET last = ?", hitTurns-1))
+	name()
+	if _, err := s.Hit(t.Context(), "me", old, 0); !fault.Is(err, fault.UnknownRef) {
+		t.Errorf("old: %v", err)
+	}
+	if hit := must(s.Hit(t.Context(), "me", recent, 0)); hit.Query != "query" {
+		t.Errorf("recent: %+v", hit)
+	}
+}
+
+func TestAClaimIsOneBatchsUntilResumed(t *testing.T) {
+	s := openStore(t, t.TempDir(), 1<<30)
+	c := &Crawl{Owner: "me", Start: "https://a.test/", MaxPages: 3}
+	var seeds []Task
+	for i := range 5 {
+		seeds = append(seeds, Task{URL: fmt.Sprint(c.Start, i), Kind: PageTask})
+	}
+	must(0, s.BeginCrawl(t.Context(), c, seeds))
+	claim := func() []Task { return must(s.Claim(t.Context(), c, 2)) }
+	if got := slices.Concat(claim(), claim(), claim()); !slices.Equal(got, seeds[:3]) {
+		t.Errorf("claimed %v", got)
+	}
+	if resumed := must(s.ResumeCrawl(t.Context(), c)); !resumed || !slices.Equal(claim(), seeds[:2]) {
+		t.Error("the claims were not freed")
+	}
+}
