@@ -16,14 +16,14 @@ func TestSearchFindsOpenedPagesOffline(t *testing.T) {
 	site := newIndexedSite(t, map[string]string{
 		"/en": "<html lang=de><title>Tides</title><p>The ferries were running at the café.",
 		"/zh": "<p>北京是中华人民共和国的首都。", "/ja": "<p>東京タワーは赤い電波塔です。", "/ko": "<p>서울은 대한민국의 수도이다.",
-		"/ru": "<p>Мы читали интересные книги.", "/code": "<p>Call os.path.join from C++ code.", "/c": "<p>To be or not to be, in C.",
+		"/ru": "<p>Мы читали интересные книги.", "/code": "<p>Call os.path.join from C++ sub-commands.", "/c": "<p>To be or not to be, in C.",
 	})
 	b := searcher(t)
 	site.openAll(t, b)
 	site.Close()
 	for query, want := range map[string]string{
 		"ferry": "/en", "RUNS": "/en", "cafe": "/en", "首都": "/zh", "タワー": "/ja", "서울": "/ko", "книга": "/ru",
-		"os.path": "/code", "c++": "/code", "to be": "/c", "what is the ferry": "/en",
+		"os.path": "/code", "c++": "/code", "subcommand": "/code", "to be": "/c", "what is the ferry": "/en",
 		`ferry" OR * NEAR( ^ -x {keys}: ⑴ ½`: "/en", "?!": "", "nowhere": "",
 		"ferry " + fmt.Sprint(make([]int, 99)) + strings.Repeat("x", 999): "/en",
 	} {

@@ -8,7 +8,7 @@ from crawl4ai.async_crawler_strategy import AsyncHTTPCrawlerStrategy  # type: ig
 from crawl4ai.deep_crawling import BFSDeepCrawlStrategy, FilterChain, URLFilter  # type: ignore
 
 
-class Within(URLFilter):
+class Within(URLFilter):  # type: ignore
     """Keeps to the start's origin."""
 
     def apply(self, url: str) -> bool:
@@ -17,7 +17,9 @@ class Within(URLFilter):
 
 async def main() -> None:
     config = CrawlerRunConfig(
-        deep_crawl_strategy=BFSDeepCrawlStrategy(max_depth=20, filter_chain=FilterChain([Within()])),
+        deep_crawl_strategy=BFSDeepCrawlStrategy(
+            max_depth=20, filter_chain=FilterChain([Within()])
+        ),
         cache_mode=CacheMode.BYPASS,
         mean_delay=0,
         max_range=0,

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -113,7 +114,7 @@ type queryTerm struct {
 func termsOf(query string) (terms []*queryTerm) {
 	known, telling := map[string]*queryTerm{}, false
 	for word, t := range (stemmer{}).terms(query) {
-		if known[t.stem] == nil && len(known) < maxTerms {
+		if known[t.stem] == nil && len(known) < maxTerms && !strings.Contains(word, "-") { // its halves count already
 			known[t.stem] = &queryTerm{term: t, common: true}
 		}
 		if qt := known[t.stem]; qt != nil {

@@ -64,15 +64,18 @@ func SnippetOf(r *window.Reader, query string) Snippet {
 	lines := likeliest(chances)
 	slices.Sort(lines)
 	var all []sentence
+	said := map[string]bool{"": true, r.Page.Title: true}
 	small := &page.Page{Title: r.Page.Title, Language: r.Page.Language}
 	for _, n := range lines {
 		line := r.Page.Lines[n]
 		follows := line.Join == page.AfterSpace && slices.Contains(lines, n-1)
-		for each := sentences.FromString(line.Plain()); each.Next(); follows = true {
-			if text := strings.Join(strings.Fields(each.Value()), " "); text != "" && text != r.Page.Title {
+		for each := sentences.FromString(line.Plain()); each.Next(); {
+			text := strings.Join(strings.Fields(each.Value()), " ")
+			if !said[text] {
 				all = append(all, sentence{text, len(all), n, follows})
 				small.Lines = append(small.Lines, page.Line{Text: text})
 			}
+			follows, said[text] = !said[text], true
 		}
 	}
 	if small.Main = len(all); len(all) < 2 {

@@ -28,10 +28,15 @@ type stemmer map[string]term
 
 var stemmers = sync.Pool{New: func() any { return stemmer{} }}
 
-// terms yields the words of text, each with its term.
+// terms yields the words of text, each with its term. "sub-command" gives "subcommand" too.
 func (s stemmer) terms(text string) iter.Seq2[string, term] {
 	return func(yield func(string, term) bool) {
+		start, end := 0, -1 // of the word before
 		for at, word := range words.All(text) {
+			if end > 0 && at == end+1 && text[end] == '-' && !yield(text[start:at+len(word)], s.termOf(text[start:end]+word)) {
+				return
+			}
+			start, end = at, at+len(word)
 			if rest := text[at+len(word):]; len(word) == 1 && strings.HasPrefix(rest, "++") {
 				word += "_plus"
 			} else if len(word) == 1 && strings.HasPrefix(rest, "#") {
