@@ -32,7 +32,7 @@ func heldOutModels(work string, forests int) (models [folds]content.Model) {
 // Blocks that count for little are sampled, and weigh more for it.
 func blockSamples(name string, forests int) func(sets, work string) {
 	return func(sets, work string) {
-		const alwaysKept = 0.012
+		const alwaysKept = 0.008
 		out, models, random := createSamples(work, name), heldOutModels(work, forests), rand.New(rand.NewPCG(1, uint64(forests)))
 		defer out.close()
 		for p := range labelledPages(sets) {

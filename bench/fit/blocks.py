@@ -12,13 +12,13 @@ from catboost import CatBoost, Pool
 from forest import FOLDS, TREE_OPTIONS, Bytes, Floats, encode, read_samples
 
 TREES = {"first": int(os.environ.get("T1", 300)), "second": int(os.environ.get("T2", 200))}
-RATES = {"first": 0.08, "second": 0.05}
+RATES = {"first": 0.07, "second": 0.05}
 
 
 def fit(name: str, features: Bytes, facts: Floats) -> bytes:
     _, label, weight = facts
     model = CatBoost({**TREE_OPTIONS, "loss_function": "CrossEntropy", "iterations": TREES[name], "learning_rate": RATES[name],
-                      "l2_leaf_reg": 100, "rsm": 0.15, "subsample": 0.5, "leaf_estimation_iterations": 1})
+                      "l2_leaf_reg": 100, "random_strength": 0.3, "rsm": 0.15, "subsample": 0.5, "leaf_estimation_iterations": 1})
     return encode(model.fit(Pool(features, label, weight=weight / weight.mean())))
 
 

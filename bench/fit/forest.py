@@ -13,7 +13,7 @@ Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 
 DEPTH = 6
-FOLDS = 4
+FOLDS = 8
 TREE_OPTIONS = {"depth": DEPTH, "border_count": 40, "verbose": False, "allow_writing_files": False, "random_seed": 0}
 
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -101,16 +102,46 @@ func (p *labelledPage) labelByText() {
 	if found < 0.4*float32(len(truth)) || len(truth) == 0 { // the truth is of text that the HTML does not hold
 		return
 	}
+	// A word moves F1 by one over the length of the truth and of what is chosen, here taken to be half the page.
 	for i := range p.weights {
 		if words := starts[i+1] - starts[i]; words > 0 {
-			p.weights[i] = min(float32(words+2)/float32(len(truth)+100), 0.2)
+			p.weights[i] = min(2*float32(words+1)/float32(len(truth)+len(all)/2+50), 0.2)
 		}
+	}
+	p.ignoreCutEnd()
+}
+
+// ignoreCutEnd gives no weight to the end of a long text whose truth stops early: a model that
+// learned from it would drop the ends of documents.
+func (p *labelledPage) ignoreCutEnd() {
+	const leastProse, leastCut = 120, 2500 // letters
+	kindOf := func(i int) (kind string) {
+		for box, up := p.Blocks[i].Box, 0; up < 3; box, up = p.Boxes[box].Parent, up+1 {
+			kind += fmt.Sprint(p.Boxes[box].Node.Data, slices.Collect(content.Names(p.Boxes[box].Node)))
+		}
+		return kind
+	}
+	last, mainKinds := 0, map[string]int{}
+	for i, b := range p.Blocks {
+		if p.labels[i] > 0.5 && b.Size > leastProse {
+			last = i
+			mainKinds[kindOf(i)]++
+		}
+	}
+	end, cut := last, int32(0)
+	for i := last + 1; i < len(p.Blocks); i++ {
+		if p.Blocks[i].Size > leastProse && mainKinds[kindOf(i)] >= 3 {
+			end, cut = i, cut+p.Blocks[i].Size
+		}
+	}
+	if cut > leastCut {
+		clear(p.weights[last+1 : end+1])
 	}
 }
 
 // labelBySnippets labels the few blocks that hold a snippet.
 func (p *labelledPage) labelBySnippets() {
-	const snippetWeight = 0.12
+	const snippetWeight = 0.05
 	for label, snippets := range [][]string{p.truth.Without, p.truth.With} {
 		for _, snippet := range snippets {
 			var holders []int

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	_ "embed"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"math/rand/v2"
 	"os"
@@ -22,7 +25,19 @@ import (
 	"porthole/internal/words"
 )
 
-var questionSets = []string{"web", "qasper", "squad", "xquad"}
+// written is the set of model-labelled questions on other pages of web. Each one's evidence is
+// given as the length and CRC-32 of its letters, so that no page's text is kept here.
+const written = "written"
+
+//go:embed questions.jsonl
+var writtenQuestions []byte
+
+var questionSets = []string{"web", written, "qasper", "squad", "xquad"}
+
+type asking struct {
+	data.Question
+	Evidence [][2]uint32 `json:"evidence"`
+}
 
 // An askedPage is a page with its questions.
 type askedPage struct {
@@ -37,15 +52,20 @@ type question struct {
 	spans [][2]int
 }
 
-func askedPages(set string) iter.Seq[askedPage] {
+func askedPages(sets, name string) iter.Seq[askedPage] {
+	set, questions := filepath.Join(sets, "web"), data.Decode[asking](writtenQuestions)
+	if name != written {
+		set = filepath.Join(sets, name)
+		questions = data.Rows[asking](set, "questions")
+	}
 	addresses := map[string]string{}
 	if filepath.Base(set) == "web" {
 		for _, truth := range data.Rows[data.Truth](set, "truth") {
 			addresses[truth.ID] = truth.URL
 		}
 	}
-	asked, ids := map[string][]data.Question{}, []string{}
-	for _, q := range data.Rows[data.Question](set, "questions") {
+	asked, ids := map[string][]asking{}, []string{}
+	for _, q := range questions {
 		if asked[q.Page] = append(asked[q.Page], q); len(asked[q.Page]) == 1 {
 			ids = append(ids, q.Page)
 		}
@@ -60,7 +80,7 @@ func askedPages(set string) iter.Seq[askedPage] {
 				all.WriteString(letters(line.Prefix + line.Plain()))
 			}
 			for _, q := range asked[id] {
-				p.questions = append(p.questions, question{q.Question, spansOf(all.String(), starts, q.Answers)})
+				p.questions = append(p.questions, question{q.Question.Question, spansOf([]byte(all.String()), starts, q)})
 			}
 			if !yield(p) {
 				return
@@ -78,15 +98,22 @@ func letters(text string) string {
 	}, strings.ToLower(norm.NFKC.String(text)))
 }
 
-func spansOf(all string, starts []int, answers []string) (spans [][2]int) {
+func spansOf(all []byte, starts []int, q asking) (spans [][2]int) {
 	lineAt := func(offset int) int {
 		n, _ := slices.BinarySearch(starts, offset+1)
 		return n - 1
 	}
-	for _, answer := range answers {
-		answer = letters(answer)
-		for from := 0; answer != ""; {
-			i := strings.Index(all[from:], answer)
+	for _, evidence := range q.Evidence {
+		for i, size := 0, int(evidence[0]); i+size <= len(all); i++ {
+			if crc32.ChecksumIEEE(all[i:i+size]) == evidence[1] {
+				spans = append(spans, [2]int{lineAt(i), lineAt(i + size - 1)})
+			}
+		}
+	}
+	for _, text := range q.Answers {
+		answer := []byte(letters(text))
+		for from := 0; len(answer) > 0; {
+			i := bytes.Index(all[from:], answer)
 			if i < 0 {
 				break
 			}
@@ -112,16 +139,16 @@ func writeLineSamples(sets, work string) {
 	out, random, group := createSamples(work, "lines"), rand.New(rand.NewPCG(1, 2)), 0
 	defer out.close()
 	for kind, set := range questionSets {
-		for p := range askedPages(filepath.Join(sets, set)) {
+		for p := range askedPages(sets, set) {
 			index := rank.NewIndex(p.Page)
 			for _, q := range p.questions {
 				texts := []string{q.text}
 				switch draw := random.IntN(8); {
-				case set == "squad" && draw < 4: // it would swamp the other sets
+				case set == "squad" && draw < 4 || set == "xquad" && draw < 3: // it would swamp the other sets
 					continue
 				case set == "squad" && draw == 4:
 					texts[0] = keywords(q.text, random)
-				case set == "web" || set == "qasper":
+				case set == "qasper" && draw < 4:
 					texts = append(texts, keywords(q.text, random))
 				}
 				for _, text := range texts {
@@ -164,10 +191,10 @@ func judgeRanker(sets, work string) {
 	for _, set := range questionSets {
 		var asked, spent, atOnce, weak, strangers, weakStrangers int
 		var previous []question
-		for p := range askedPages(filepath.Join(sets, set)) {
+		for p := range askedPages(sets, set) {
 			index, reader := rank.NewIndex(p.Page), window.NewReader(p.Page)
 			for i, q := range p.questions {
-				if set == "squad" && i%4 > 0 {
+				if set == "squad" && i%4 > 0 || set == written && len(q.spans) == 0 {
 					continue
 				}
 				ranking := index.RankWith(models[p.fold], q.text)
@@ -185,7 +212,7 @@ func judgeRanker(sets, work string) {
 			}
 			previous = p.questions
 		}
-		fmt.Printf("%-6s %4d tokens, %.1f%% in one call; called weak: %d%% of its questions, %d%% of another page's\n",
+		fmt.Printf("%-7s %4d tokens, %.1f%% in one call; called weak: %d%% of its questions, %d%% of another page's\n",
 			set, spent/asked, 100*float64(atOnce)/float64(asked), 100*weak/asked, 100*weakStrangers/strangers)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // folds is how many parts the sites are split into for cross-validation.
-const folds = 4
+const folds = 8
 
 func main() {
 	commands := map[string]func(sets, work string){

@@ -1,4 +1,4 @@
-"""Write the signs of each stem's embedding, in the form that internal/rank reads.
+"""Write the signs of each stem's embedding and its rarity, in the form that internal/rank reads.
 
 usage: meanings.py WORK OUT
 """
@@ -32,13 +32,15 @@ def embed(words: list[str]) -> NDArray[np.float32]:
 
 
 def main(work: Path, out: Path) -> None:
-    pairs = [line.split() for line in (work / "stems.txt").read_text().splitlines()]
-    word_of = dict(sorted((zlib.crc32(stem.encode()), word) for stem, word in pairs))
-    vectors = embed(list(word_of.values()))
+    rows = [line.split() for line in (work / "stems.txt").read_text().splitlines()]
+    by_key = dict(sorted((zlib.crc32(stem.encode()), (word, int(uses))) for stem, word, uses in rows))
+    vectors = embed([word for word, _ in by_key.values()])
+    log_uses = np.log([uses for _, uses in by_key.values()])
+    rarity = (255 * (log_uses.max() - log_uses) / np.ptp(log_uses)).astype(np.uint8)
     # Centred and turned at random, each sign says as much as any other.
     turn, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(vectors.shape[1],) * 2))
     signs = np.packbits((vectors - vectors.mean(axis=0)) @ turn > 0, axis=1)
-    out.write_bytes(np.array(list(word_of), dtype="<u4").tobytes() + signs.tobytes())
+    out.write_bytes(np.array(list(by_key), dtype="<u4").tobytes() + np.column_stack([signs, rarity]).tobytes())
 
 
 if __name__ == "__main__":

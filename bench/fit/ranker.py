@@ -13,8 +13,8 @@ from catboost import CatBoost, Pool
 from forest import FOLDS, TREE_OPTIONS, Bytes, Floats, encode, read_samples
 from scipy.optimize import minimize
 
-# What one question of web, qasper, squad and xquad counts for. Real pages have few and matter most.
-SET_WEIGHTS = np.array([5, 1.5, 1, 1], dtype=np.float32)
+# What one question of web, written, qasper, squad and xquad counts for. Real pages have few and matter most.
+SET_WEIGHTS = np.array([4, 3, 2, 1, 1], dtype=np.float32)
 PENALTY = float(os.environ.get("PENALTY", 30))
 TREES = int(os.environ.get("TREES", 200))
 

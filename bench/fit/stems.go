@@ -17,7 +17,7 @@ import (
 // leastPages is how many pages must use a stem for it to get a meaning.
 const leastPages = 4
 
-// writeStems lists the common English stems, each with its most common word.
+// writeStems lists the common English stems, each with its most common word and how often pages use it.
 func writeStems(sets, work string) {
 	pagesWith := map[string]int{}
 	for _, set := range []string{"web", "qasper", "squad"} {
@@ -47,7 +47,7 @@ func writeStems(sets, work string) {
 	var list strings.Builder
 	for _, stem := range slices.Sorted(maps.Keys(total)) {
 		if total[stem] >= leastPages {
-			fmt.Fprintln(&list, stem, usual[stem])
+			fmt.Fprintln(&list, stem, usual[stem], total[stem])
 		}
 	}
 	data.Must(0, os.WriteFile(filepath.Join(work, "stems.txt"), []byte(list.String()), 0o644))

@@ -15,6 +15,8 @@ func Env(name string, otherwise float32) float32 {
 	return otherwise
 }
 
+var docSize, docChance, th, gapChance = Env("DS", 20000), Env("DC", 0.25), Env("TH", 0.58), Env("GC", 0.3)
+
 // choose turns chances into a choice, and then mends what a reader would find broken.
 func (l *layout) choose(chances []float32) []bool {
 	l.levelTables(chances)
@@ -22,13 +24,10 @@ func (l *layout) choose(chances []float32) []bool {
 	for i, chance := range chances {
 		main[i] = chance >= least
 	}
-	if Env("SHORT", 1) > 0 {
-		l.keepShortPage(main, chances)
-	}
+	l.keepShortPage(main, chances)
+	l.keepLongDocument(main)
 	l.fillGaps(main, chances)
-	if Env("HEAD", 1) > 0 {
-		l.keepHeadings(main, chances)
-	}
+	l.keepHeadings(main, chances)
 	return main
 }
 
@@ -47,7 +46,8 @@ func (l *layout) levelTables(chances []float32) {
 	}
 }
 
-// threshold returns the least chance of the choice with the best expected F1.
+// threshold returns the least chance that is kept. Were the chances exact, half the best expected
+// F1 would be right; they run a little high.
 func (l *layout) threshold(chances []float32) float32 {
 	const steps = 64
 	var byChance [steps + 1]mass
@@ -62,53 +62,79 @@ func (l *layout) threshold(chances []float32) float32 {
 		chosen.add(byChance[step])
 		best = max(best, 2*share(chosen.main, chosen.all+all.main))
 	}
-	return best * Env("TH", 0.5)
+	return best * th
 }
 
-// keepShortPage keeps nearly all of a page that fits a window: there is little to save, and a line
-// set aside may be the one that matters.
+// keepShortPage goes by landmarks on a page that fits a window: there is little to save, and a
+// line set aside may be the one that matters.
 func (l *layout) keepShortPage(main []bool, chances []float32) {
-	var size int32
-	for _, b := range l.Blocks {
-		if !l.boxes[b.Box].within.isFrame() {
-			size += b.Size
-		}
-	}
-	if size > int32(Env("SP", 1500)) {
+	const longest, leastChance = 2500, 0.02
+	if l.boxes[0].size > longest {
 		return
 	}
 	for i, b := range l.Blocks {
 		within := l.boxes[b.Box].within
 		marked := within&(inMain|inArticle) != 0
-		unmarked := l.landmarks&(inMain|inArticle) == 0 && within&inAside == 0 && b.Linked < b.Size && chances[i] > Env("UN", 0.02)
-		main[i] = main[i] || !within.isFrame() && (marked || unmarked)
+		unmarked := l.landmarks&(inMain|inArticle) == 0 && within&inAside == 0 && b.Linked < b.Size && chances[i] > leastChance
+		main[i] = (main[i] || marked || unmarked) && !within.isFrame()
 	}
 }
 
-// fillGaps keeps what stands between two main blocks if it is short: a call-out, a caption, a
-// poster's name. Taken out, it would leave a hole that the reader cannot see.
+// keepLongDocument keeps all the running text of a manual or a paper. The model saw few that long,
+// and tires of them.
+func (l *layout) keepLongDocument(main []bool) {
+	chosen := make([]int32, len(l.boxes))
+	for i, b := range l.Blocks {
+		if main[i] {
+			chosen[b.Box] += b.Size
+		}
+	}
+	for i := len(chosen) - 1; i > 0; i-- {
+		chosen[l.Boxes[i].Parent] += chosen[i]
+	}
+	core := &l.boxes[0] // the deepest box with nearly all that was chosen
+	for i, size := range chosen {
+		if share(size, chosen[0]) > 0.95 {
+			core = &l.boxes[i]
+		}
+	}
+	if float32(chosen[0]) < docSize || share(chosen[0], core.size) < 0.5 {
+		return
+	}
+	for i := core.first; i <= core.last; i++ {
+		b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].Box]
+		isApart := (box.within&^core.within)&(inNavigation|inAside|inFooter|inForm|inDialog) != 0 || (box.roles&^core.roles)&sideRoles != 0
+		main[i] = main[i] || !isApart && 2*max(b.Linked, b.Pictured) < b.Size
+	}
+}
+
+// fillGaps keeps code, call-outs and pictures that stand between main blocks. Taken out, they would
+// leave a hole that the reader cannot see.
 func (l *layout) fillGaps(main []bool, chances []float32) {
-	last, size := -1, int32(0)
+	const widest = 4 // blocks
+	last := -1
 	for i, isMain := range main {
 		if !isMain {
-			size += l.Blocks[i].Size
 			continue
 		}
-		for gap := last + 1; last >= 0 && size <= int32(Env("GS", 300)) && gap < i; gap++ {
-			main[gap] = chances[gap] > Env("GAP", 0.2) || l.Blocks[gap].Pictured == l.Blocks[gap].Size && l.Blocks[gap].Linked == 0 && i-last <= 3
+		for gap := last + 1; last >= 0 && i-last-1 <= widest && gap < i; gap++ {
+			b := &l.Blocks[gap]
+			main[gap] = b.Kind == page.Code || l.boxes[b.Box].roles&callOut != 0 || b.Pictured == b.Size && b.Linked == 0 ||
+				l.blocks[gap].endsSentence && b.Linked == 0 && chances[gap] > gapChance
 		}
-		last, size = i, 0
+		last = i
 	}
 }
 
 // keepHeadings keeps the title, and any heading that main content stands under.
 func (l *layout) keepHeadings(main []bool, chances []float32) {
+	const leastChance = 0.1
 	for i := len(main) - 2; i >= 0; i-- {
-		if kind := l.Blocks[i].Kind; (kind == page.Heading || kind == page.Term) && main[i+1] && chances[i] > Env("HC", 0.05) {
+		if kind := l.Blocks[i].Kind; (kind == page.Heading || kind == page.Term) && main[i+1] && chances[i] > leastChance {
 			main[i] = true
 		}
 	}
-	if l.title >= 0 && l.blocks[l.title].ofTitle > 0.5 && Env("TITLE", 1) > 0 {
+	if l.title >= 0 && l.blocks[l.title].ofTitle > 0.5 {
 		main[l.title] = true
 	}
 }

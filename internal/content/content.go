@@ -22,6 +22,8 @@ type Page struct {
 	Boxes  []Box
 	// Title and Summary are what the page says that it is about, and Genre what it says that it is.
 	Title, Summary, Genre string
+	// Declared is the text of its descriptions for search engines.
+	Declared string
 }
 
 // A Box is a block-level element that holds text.

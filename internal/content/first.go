@@ -1,6 +1,8 @@
 package content
 
 import (
+	"math/bits"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -64,10 +66,35 @@ func (l *layout) pageRow() (row forest.Row) {
 	row.Share(share(root.linked, root.size), share(root.prose, root.size))
 	row.Flag(l.landmarks&inMain != 0, l.landmarks&inArticle != 0, l.title >= 0)
 	genre := strings.ToLower(l.Genre)
-	for _, word := range [...]string{"article", "product", "forum", "list"} {
-		row.Flag(strings.Contains(genre, word))
+	for _, signs := range [...][]string{
+		{"article"}, {"product"}, {"forum", "thread", "topic", "/t/", "question", "discuss", "communit"}, {"list"},
+		{"collection", "categor"}, {"blog", "/20"}, {"doc", "wiki"}, {"service"},
+	} {
+		row.Flag(slices.ContainsFunc(signs, func(w string) bool { return strings.Contains(genre, w) }))
 	}
+	var inRole [pageRoles]int32
+	for _, b := range l.Blocks {
+		for roles := l.boxes[b.Box].roles & (1<<pageRoles - 1); roles != 0; roles &= roles - 1 {
+			inRole[bits.TrailingZeros32(uint32(roles))] += b.Size
+		}
+	}
+	for _, size := range inRole {
+		row.Share(share(size, root.size))
+	}
+	row.Flag(l.bodyRoles&0b10 != 0, l.bodyRoles&0b100 != 0)
+	core := &l.boxes[l.cores[0]]
+	row.Share(share(core.prose, root.prose), share(core.blocks, root.blocks), share(l.loose(), root.prose))
+	row.Count(int(core.size / max(core.blocks, 1)))
 	return row
+}
+
+// loose returns the most prose that stands directly in one box, as an article's does and a listing's does not.
+func (l *layout) loose() int32 {
+	direct := make([]int32, len(l.boxes))
+	for i := range l.Blocks {
+		direct[l.ancestors(i)[0]] += l.blocks[i].prose
+	}
+	return slices.Max(direct)
 }
 
 func (l *layout) addText(row *forest.Row, i int) {
@@ -76,13 +103,16 @@ func (l *layout) addText(row *forest.Row, i int) {
 	row.Share(share(b.Linked, b.Size), share(b.Pictured, b.Size), share(f.digits, f.read), share(f.capitals, f.read), f.ofTitle, f.ofSummary,
 		share(f.prose, l.boxes[0].prose))
 	row.Odds(2*f.words.mean(), 2*f.words.least, f.words.sum/2)
-	row.Flag(f.endsSentence, f.endsCut, f.price, b.Folded, b.Kind == page.Code, b.Kind == page.Row || b.Kind == page.HeaderRow, b.Kind == page.Term)
+	row.Flag(f.endsSentence, f.endsCut, f.price, f.declared, b.Folded, b.Kind == page.Code, b.Kind == page.Row || b.Kind == page.HeaderRow, b.Kind == page.Term)
 }
 
 func (l *layout) addMarkup(row *forest.Row, i int) {
 	b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].Box]
 	for bit := range landmarkCount {
 		row.Flag(box.within&(1<<bit) != 0)
+	}
+	for bit := range roleNames {
+		row.Flag((box.roles|l.blocks[i].roles)&(1<<bit) != 0)
 	}
 	tag, inner := l.Boxes[b.Box].Node.DataAtom, atom.Atom(0)
 	if b.Parent != nil {

@@ -20,10 +20,14 @@ type layout struct {
 	cores [3]int32
 	// landmarks are those that the page has anywhere.
 	landmarks landmark
+	bodyRoles role
 }
 
 type blockFacts struct {
 	words, names verdict
+	roles        role
+	// declared is set if the page's description of itself has this text.
+	declared bool
 	// prose is the size of its own words, if they read as sentences.
 	prose                        int32
 	digits, capitals, stops      int32 // in its start
@@ -46,7 +50,9 @@ type boxFacts struct {
 	depth, lists  int32
 	within        landmark
 	onSpine       bool
-	names         verdict // of the box, and of those around it that hold nothing else
+	// roles are those of the boxes above that hold only part of the page.
+	roles role
+	names verdict // of the box, and of those around it that hold nothing else
 	// worst is the lowest that any name above scored, on a box that holds under most of the prose.
 	worst, worstMean, best, pathSum float32
 	worstShare                      float32
@@ -80,6 +86,7 @@ func (s *wordSet) has(hash uint32) int32 { return int32(s[hash>>27] >> (hash >> 
 var textSeed = maphash.MakeSeed()
 
 func (l *layout) readBlocks(lexicon Lexicon) {
+	const probe, mostProbed = 20, 5000 // bytes of a block, and blocks
 	title, summary := wordSetOf(l.Title), wordSetOf(l.Summary)
 	seen, hashes := make(map[uint64]int32, len(l.Blocks)), make([]uint64, len(l.Blocks))
 	heading, bestTitle := int32(-1), float32(0.5)
@@ -89,7 +96,7 @@ func (l *layout) readBlocks(lexicon Lexicon) {
 		var long, ofTitle, ofSummary int32
 		kind, words := b.Words()
 		for word := range words {
-			f.words.add(lexicon[hashOf(kind, word)])
+			f.words.add(lexicon[hashOf(kind, word)].odds)
 			if len(word) > 3 {
 				hash := hashOf(0, word)
 				long, ofTitle, ofSummary = long+1, ofTitle+title.has(hash), ofSummary+summary.has(hash)
@@ -97,7 +104,10 @@ func (l *layout) readBlocks(lexicon Lexicon) {
 		}
 		f.ofTitle, f.ofSummary, f.heading = share(ofTitle, long), share(ofSummary, long), heading
 		if b.Parent != nil && b.Parent != l.Boxes[b.Box].Node {
-			f.names, _ = lexicon.judgeNames(b.Parent)
+			f.names, f.roles, _ = lexicon.judgeNames(b.Parent)
+		}
+		if text := bare(b.Text); len(text) >= probe && len(l.Blocks) < mostProbed {
+			f.declared = strings.Contains(l.Declared, text[:probe])
 		}
 		hashes[i] = maphash.String(textSeed, bare(b.Text))
 		f.earlier = seen[hashes[i]]
@@ -186,9 +196,9 @@ func (l *layout) descend(lexicon Lexicon) {
 	for i := 1; i < len(l.boxes); i++ {
 		node, up := l.Boxes[i].Node, l.Boxes[i].Parent
 		box, parent := &l.boxes[i], &l.boxes[up]
-		names, signature := lexicon.judgeNames(node)
+		names, roles, signature := lexicon.judgeNames(node)
 		if node.DataAtom == atom.Body { // its names tell of the whole page
-			names = verdict{}
+			names, roles, l.bodyRoles = verdict{}, 0, roles
 		}
 		box.depth, box.lists, box.within = parent.depth+1, parent.lists, parent.within|landmarkOf(node)
 		if node.DataAtom == atom.Li {
@@ -211,6 +221,9 @@ func (l *layout) descend(lexicon Lexicon) {
 		}
 		box.worst, box.worstMean, box.worstShare = parent.worst, parent.worstMean, parent.worstShare
 		box.best, box.pathSum = max(parent.best, names.most), parent.pathSum+names.mean()
+		if box.roles = parent.roles; 10*box.size < 8*l.boxes[0].size {
+			box.roles |= roles
+		}
 		if proseShare < 0.9 {
 			if box.worstMean = min(box.worstMean, names.mean()); names.least < box.worst {
 				box.worst, box.worstShare = names.least, proseShare

@@ -11,7 +11,12 @@ import (
 )
 
 // A Lexicon gives the log odds that text is main content, for a word in it or a name on its element.
-type Lexicon map[uint32]float32
+type Lexicon map[uint32]entry
+
+type entry struct {
+	odds  float32
+	roles role
+}
 
 // The kinds of entry. Each is written before its word in the lexicon's file.
 const (
@@ -30,10 +35,11 @@ const (
 func LoadLexicon(text string) Lexicon {
 	l := make(Lexicon, strings.Count(text, "\n"))
 	for line := range strings.Lines(text) {
-		entry, number, _ := strings.Cut(strings.TrimSpace(line), " ")
+		word, number, _ := strings.Cut(strings.TrimSpace(line), " ")
 		odds, _ := strconv.ParseFloat(number, 32)
-		l[hashOf(entry[0], entry[1:])] = float32(odds)
+		l[hashOf(word[0], word[1:])] = entry{odds: float32(odds)}
 	}
+	l.addRoles()
 	return l
 }
 
@@ -110,16 +116,17 @@ func (v *verdict) add(odds float32) {
 
 func (v verdict) mean() float32 { return v.sum / (v.count + 0.5) }
 
-func (l Lexicon) judgeNames(n *html.Node) (v verdict, signature uint32) {
+func (l Lexicon) judgeNames(n *html.Node) (v verdict, roles role, signature uint32) {
 	signature = uint32(n.DataAtom)
 	for name := range Names(n) {
 		hash := hashOf(Name, name)
 		if v.count == 0 {
 			signature += hash
 		}
-		if odds, known := l[hash]; known {
-			v.add(odds)
+		if e, known := l[hash]; known {
+			v.add(e.odds)
+			roles |= e.roles
 		}
 	}
-	return v, signature
+	return v, roles, signature
 }

@@ -9,27 +9,45 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
 
 // byline returns the author and date that the page states for itself. Where it states several
 // that differ, as a page with cards for other posts does, it returns none.
-func (h *head) byline() (author, published string) {
+func (s *survey) byline() (author, published string) {
+	h := &s.head
 	work, people := h.describedWork()
 	published = cmp.Or(
 		isoDate(stringOf(work["datePublished"])), isoDate(h.meta["article:published_time"]),
 		isoDate(h.meta["citation_publication_date"]), isoDate(h.meta["citation_date"]),
 		isoDate(h.meta["dc.date.issued"]), isoDate(h.meta["dcterms.issued"]),
-		theOnly(h.itemDates, isoDate),
+		theOnly(s.ofThisPage(h.itemDates), func(n *html.Node) string { return isoDate(cmp.Or(attr(n, "content"), attr(n, "datetime"))) }),
 	)
 	for _, name := range []string{
 		namesOf(work["author"], people), h.meta["citation_author"], h.meta["author"], h.meta["dc.creator"],
-		theOnly(h.authorLinks, func(n *html.Node) string { return clean(textOf(n)) }),
+		theOnly(s.ofThisPage(h.authorLinks), func(n *html.Node) string { return clean(textOf(n)) }),
 	} {
 		if name = strings.TrimPrefix(clean(name), "By "); h.isAuthor(name) {
 			return name, published
 		}
 	}
 	return "", published
+}
+
+// ofThisPage leaves out the elements that are in a card, a comment or a sidebar.
+func (s *survey) ofThisPage(nodes []*html.Node) []*html.Node {
+	return slices.DeleteFunc(nodes, func(n *html.Node) bool {
+		for ; n != nil && !isWithin(s.firstHeading, n); n = n.Parent {
+			switch n.DataAtom {
+			case atom.Aside, atom.Nav, atom.Article:
+				return true
+			}
+			if containsAny(attr(n, "class"), "related", "card", "comment", "widget-area", "sidebar", "teaser") {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // theOnly returns the value that all the items give, or "".

@@ -75,7 +75,7 @@ func (w *walker) isOneClickAway(e element) bool {
 	case "region":
 		return hasAttr(e.Node, "aria-labelledby")
 	}
-	if w.controlled[e.id] || namesAFold(e.class) || namesAFold(e.id) || w.inNavigation {
+	if w.controlled[e.id] || namesAFold(e.class) || namesAFold(e.id) || w.inNavigation && descendant(e.Node, atom.A) != nil {
 		return true
 	}
 	if opener := previousElement(e.Node); opener != nil {
@@ -87,6 +87,26 @@ func (w *walker) isOneClickAway(e element) bool {
 		}
 	}
 	return e.DataAtom == atom.Dd || namesAFold(attr(e.Parent, "class")) && isBlock(e.DataAtom) && e.DataAtom != atom.P
+}
+
+// awaitsScript reports whether a hidden element is the body of the page, which a script shows once
+// it has loaded: it has much text, and the page's main heading or most of its text and links.
+func (w *walker) awaitsScript(e element) bool {
+	if w.streamed[e.id] != nil {
+		return true
+	}
+	size, links, holdsMain := 0, 0, e.DataAtom == atom.Main
+	for d := range e.Descendants() {
+		switch {
+		case d.Type == html.TextNode && !isNeverShown(d.Parent.DataAtom):
+			size += len(strings.TrimSpace(d.Data))
+		case d.DataAtom == atom.A:
+			links++
+		case d.DataAtom == atom.Main || d == w.firstHeading:
+			holdsMain = true
+		}
+	}
+	return size >= 2*nearlyEmpty && (holdsMain || links >= 5 && (e.look&hides == transparent || 2*size > w.textBytes))
 }
 
 func namesAFold(name string) bool {

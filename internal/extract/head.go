@@ -24,7 +24,7 @@ type head struct {
 	meta map[string]string
 
 	linkedData  []string
-	itemDates   []string
+	itemDates   []*html.Node
 	authorLinks []*html.Node
 	scripts     []*html.Node
 }
@@ -64,8 +64,13 @@ func (h *head) note(n *html.Node) {
 func (w *walker) describe(url string) *page.Page {
 	h := &w.head
 	field := func(text string) string { return clean(text[:min(len(text), maxField)]) }
-	author, published := h.byline()
+	author, published := w.byline()
+	note := ""
+	if w.filledBytes >= maxFilledBytes {
+		note = "too many spanning cells: later rows may be out of line"
+	}
 	return &page.Page{
+		Note:      note,
 		URL:       url,
 		Title:     field(w.title()),
 		Author:    field(author),

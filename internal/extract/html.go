@@ -4,9 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-
 	"porthole/internal/fault"
 	"porthole/internal/page"
 )
@@ -17,7 +14,6 @@ type mode int
 const (
 	asServed       mode = iota
 	withoutScripts      // noscript elements are shown
-	revealed            // a hidden element that holds the whole page is shown, as its script would
 )
 
 const (
@@ -49,7 +45,7 @@ func fromHTML(ctx context.Context, src Source) (*page.Page, error) {
 	return layOut(p, w.blocks, w.anchors)
 }
 
-// readPage reads a page as served, or if that leaves it nearly empty, in the mode that finds its text.
+// readPage reads a page as served, or if that leaves it nearly empty, with what it has for browsers without scripts.
 func readPage(ctx context.Context, src Source) (*walker, error) {
 	source, guessed := src.text()
 	w, err := readHTML(ctx, source, asServed)
@@ -63,18 +59,13 @@ func readPage(ctx context.Context, src Source) (*walker, error) {
 		}
 	}
 	own := w.ownText()
-	if own >= nearlyEmpty {
+	if own >= nearlyEmpty || !w.hasNoscript {
 		return w, nil
 	}
-	for m, possible := range []bool{withoutScripts: w.hasNoscript, revealed: w.hasHidden} {
-		if !possible {
-			continue
-		}
-		other, err := readHTML(ctx, source, mode(m))
-		if err == nil && (other.out.size >= w.out.size+nearlyEmpty || own == 0 && other.ownText() > 0 && !other.asksForScripts()) {
-			other.head.meta["refresh"] = w.head.meta["refresh"]
-			return other, nil
-		}
+	other, err := readHTML(ctx, source, withoutScripts)
+	if err == nil && (other.out.size >= w.out.size+nearlyEmpty || other.ownText() > own && w.isShell() && !other.says(true, "javascript", "browser", "enable")) {
+		other.head.meta["refresh"] = w.head.meta["refresh"]
+		return other, nil
 	}
 	return w, nil
 }
@@ -85,9 +76,4 @@ func readHTML(ctx context.Context, source []byte, m mode) (*walker, error) {
 		return nil, err
 	}
 	return walk(root, surveyTree(root), m), nil
-}
-
-// holdsThePage reports whether a hidden element is the page itself, waiting for a script to show it.
-func holdsThePage(n *html.Node) bool {
-	return n.DataAtom == atom.Main || descendant(n, atom.Main) != nil || descendant(n, atom.H1) != nil
 }

@@ -55,9 +55,12 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 	if len(r.rest) == 0 {
 		return 0, io.EOF
 	}
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
 	n := copy(p, r.rest)
 	r.rest = r.rest[n:]
-	return n, r.ctx.Err()
+	return n, nil
 }
 
 // plainTwin returns, for a formatting element (HTML Standard, 13.2.4.3), one that reads the same

@@ -50,7 +50,7 @@ func (w *walker) isShell() bool {
 	if size >= nearlyEmpty || w.out.size >= 8*nearlyEmpty {
 		return false // an index of links
 	}
-	return size == 0 && w.out.size-w.out.linked < nearlyEmpty || w.hasEmptyMount || w.asksForScripts() ||
+	return size == 0 && w.out.size-w.out.linked < nearlyEmpty || w.hasEmptyMount && w.mode == asServed || w.asksForScripts() ||
 		w.says(false, "loading", "fetching", "please wait")
 }
 

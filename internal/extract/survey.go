@@ -19,6 +19,9 @@ type survey struct {
 	// hasEmptyMount is set by an empty element of the kind that a script application fills.
 	hasEmptyMount bool
 
+	firstHeading *html.Node // h1
+	textBytes    int
+
 	tabs, panels []*html.Node
 	shadowRoots  []*html.Node
 	// Streamed content and its placeholders, by id.
@@ -43,6 +46,8 @@ func (s *survey) visit(parent *html.Node) {
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		if n.Type == html.ElementNode && s.note(n) {
 			s.visit(n)
+		} else if n.Type == html.TextNode {
+			s.textBytes += len(strings.TrimSpace(n.Data))
 		}
 	}
 }
@@ -56,6 +61,9 @@ func (s *survey) note(n *html.Node) bool {
 		if appliesOnScreen(attr(n, "media")) {
 			s.sheet.add(textOf(n))
 		}
+		return false
+	case atom.H1:
+		s.firstHeading = cmp.Or(s.firstHeading, n)
 	case atom.Script:
 		kind := attr(n, "type")
 		if kind == "application/ld+json" {
@@ -66,6 +74,7 @@ func (s *survey) note(n *html.Node) bool {
 		return false
 	case atom.Noscript:
 		s.hasNoscript = true
+		return n.FirstChild != n.LastChild
 	case atom.Template:
 		if hasAttr(n, "shadowrootmode") || hasAttr(n, "shadowroot") {
 			s.shadowRoots = append(s.shadowRoots, n)
@@ -92,7 +101,7 @@ func (s *survey) noteAttr(n *html.Node, key, value string) {
 		case "root", "app", "__next", "__nuxt", "___gatsby", "react-root", "swagger-ui", "application", "main":
 			s.hasEmptyMount = s.hasEmptyMount || n.FirstChild == nil
 		}
-		if strings.Contains(value, "S:") && hasAttr(n, "hidden") {
+		if strings.HasPrefix(value[max(strings.LastIndexByte(value, ':')-1, 0):], "S:") && hasAttr(n, "hidden") {
 			s.streamed[value] = n
 		}
 	case "aria-controls", "popovertarget", "commandfor":
@@ -112,7 +121,7 @@ func (s *survey) noteAttr(n *html.Node, key, value string) {
 		}
 	case "itemprop":
 		if value == "datePublished" {
-			s.head.itemDates = append(s.head.itemDates, cmp.Or(attr(n, "content"), attr(n, "datetime")))
+			s.head.itemDates = append(s.head.itemDates, n)
 		}
 	case "rel":
 		if n.DataAtom == atom.A && hasToken(value, "author") {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -18,6 +19,8 @@ const (
 	maxFilledBytes = 4 << 20
 	// A cell with more text than this, in bytes, is a column of the page's layout.
 	maxDataCell = 1200
+	// gridColumns is how far a span may reach in any table, as in a timetable with few cells.
+	gridColumns = 24
 	// sameCell stands for a long cell in the other places that it covers.
 	sameCell = "(same)"
 )
@@ -28,11 +31,13 @@ func (w *walker) table(e element) {
 		return
 	}
 	g := grid{columns: startingColumns(e.Node), first: true}
+	first := len(w.blocks)
 	var footers []*html.Node
 	for part := range e.ChildNodes() {
 		switch part.DataAtom {
 		case atom.Caption:
 			w.element(part)
+			first = len(w.blocks)
 		case atom.Tfoot:
 			footers = append(footers, part)
 		case atom.Thead, atom.Tbody:
@@ -41,6 +46,26 @@ func (w *walker) table(e element) {
 	}
 	for _, part := range footers {
 		w.rowGroup(&g, part)
+	}
+	g.dropIdleColumns(w.blocks[first:])
+}
+
+// dropIdleColumns removes the columns that no cell starts in, which only repeat the one before.
+func (g *grid) dropIdleColumns(blocks []block) {
+	if !slices.Contains(g.started, false) {
+		return
+	}
+	for i, b := range blocks {
+		if b.kind != page.Row && b.kind != page.HeaderRow {
+			continue
+		}
+		var row strings.Builder
+		for column, cell := range strings.SplitAfter(b.text, string(page.CellEnd)) {
+			if column < len(g.started) && g.started[column] {
+				row.WriteString(cell)
+			}
+		}
+		blocks[i].text = row.String()
 	}
 }
 
@@ -92,14 +117,16 @@ func startingColumns(table *html.Node) int {
 			widest = max(widest, cells)
 		}
 	}
-	return 2 * widest
+	return max(2*widest, gridColumns)
 }
 
 // A grid places a table's cells in columns, a row at a time.
 type grid struct {
 	columns int
 	// above holds, for each column, the cell that reaches down into it.
-	above           []reach
+	above []reach
+	// started holds, for each column, whether a cell has started in it.
+	started         []bool
 	first, pastHead bool
 }
 
@@ -126,6 +153,9 @@ func (w *walker) rowGroup(g *grid, group *html.Node) {
 func (w *walker) row(g *grid, row element) {
 	if row.id != "" {
 		w.anchors = append(w.anchors, anchor{row.id, len(w.blocks)})
+	}
+	if w.filledBytes >= maxFilledBytes {
+		g.above = nil
 	}
 	var cells []string
 	fillFromAbove := func() {
@@ -158,10 +188,13 @@ func (w *walker) row(g *grid, row element) {
 				g.above = append(g.above, make([]reach, max(0, len(cells)+1-len(g.above)))...)
 				g.above[len(cells)] = reach{text, down - 1}
 			}
-			cells = append(cells, text)
+			if cells = append(cells, text); len(cells) > len(g.started) {
+				g.started = append(g.started, false)
+			}
+			g.started[len(cells)-1] = g.started[len(cells)-1] || i == 0
 		}
 	}
-	for fillFromAbove(); len(cells) < len(g.above) && w.filledBytes < maxFilledBytes; fillFromAbove() {
+	for fillFromAbove(); len(cells) < len(g.above); fillFromAbove() {
 		cells = append(cells, w.repeated("")) // a short row, with a span further right
 	}
 	for len(cells) > own && cells[len(cells)-1] == "" {
@@ -170,8 +203,8 @@ func (w *walker) row(g *grid, row element) {
 	if !hasText {
 		return
 	}
-	kind := page.HeaderRow
-	if g.pastHead || headers < own && row.Parent.DataAtom != atom.Thead && !(g.first && isBold(row.Node)) {
+	kind, isHeader := page.HeaderRow, headers >= own || row.Parent.DataAtom == atom.Thead || g.first && isBold(row.Node)
+	if g.pastHead || !isHeader {
 		kind, g.pastHead = page.Row, true
 	}
 	w.emit(rowBlock(kind, cells, !g.first))
@@ -208,7 +241,7 @@ func (w *walker) spans(cell element, room int) (across, down int) {
 }
 
 func (w *walker) repeated(text string) string {
-	if len(text) > maxRepeatedCell || w.filledBytes >= maxFilledBytes && text != "" {
+	if len(text) > maxRepeatedCell {
 		text = sameCell
 	}
 	w.filledBytes += len(text) + 1

@@ -39,7 +39,6 @@ type walker struct {
 	pending     content.Place
 	spentSize   int
 	spentLinked int
-	hasHidden   bool
 	filledBytes int // of table cells repeated to fill spans
 }
 
@@ -83,6 +82,9 @@ func (w *walker) text(n *html.Node) {
 		return
 	}
 	size, rest := w.out.size, n.Data
+	if len(w.out.spans) > 1 && w.out.in(page.RaisedOpen) && w.out.in(page.LinkOpen) {
+		rest = strings.Trim(rest, "[]") // a footnote's mark has brackets enough
+	}
 	for w.keepsLines && strings.Contains(rest, "\n") {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
@@ -140,11 +142,7 @@ func (w *walker) isShown(e element) bool {
 		}
 		return false
 	}
-	if w.isOneClickAway(e) || w.mode == revealed && holdsThePage(e.Node) {
-		return true
-	}
-	w.hasHidden = true
-	return false
+	return w.isOneClickAway(e) || w.awaitsScript(e)
 }
 
 func (w *walker) wantsLabel() bool { return w.label == "" && (w.inCell || w.out.in(page.LinkOpen)) }

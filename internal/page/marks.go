@@ -64,15 +64,18 @@ func (l Line) LinkIDs() []int {
 }
 
 // Stretches returns the runs of the line that a browser shows as unbroken text: those between
-// its cells, images and formulas.
+// its cells, images, formulas and footnote marks.
 func (l Line) Stretches() []string {
 	var stretches []string
 	var run strings.Builder
+	inNote, previous := false, byte(0)
 	for words, mark := range pieces(l.Text) {
-		if mark != LinkClose && mark != ImageOpen+1 && mark != MathOpen+1 {
+		if !inNote && mark != LinkClose && mark != ImageOpen+1 && mark != MathOpen+1 {
 			run.WriteString(words)
 		}
-		if mark == 0 || mark == CellEnd || mark == ImageOpen || mark == MathOpen {
+		startsNote := words == "" && (previous == RaisedOpen && mark == LinkOpen || previous == LinkOpen && mark == RaisedOpen)
+		inNote, previous = startsNote || inNote && mark != RaisedOpen+1, mark
+		if mark == 0 || mark == CellEnd || mark == ImageOpen || mark == MathOpen || startsNote {
 			if s := strings.TrimSpace(run.String()); s != "" {
 				stretches = append(stretches, s)
 			}

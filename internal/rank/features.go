@@ -25,7 +25,7 @@ func (x *Index) Candidates(text string) *Candidates {
 	c := &Candidates{signals: x.signalsOf(q)}
 	c.Lines = x.bestByBlend(c.signals)
 	c.Features = forest.NewTable(len(c.Lines))
-	row := make(forest.Row, 0, 128)
+	row := make(forest.Row, 0, 160)
 	for place, n := range c.Lines {
 		row = row[:0]
 		c.signals.addMatch(&row, int(n), place)
@@ -66,6 +66,12 @@ func (s *signals) addMatch(row *forest.Row, n, place int) {
 	for i, value := range l {
 		row.Share(value / (s.best[i] + tiny))
 	}
+	// Squares let a sum prefer one line with all the words to two with half each.
+	for _, i := range [...]signal{lineExact, lineSoft, lineWide, lineRareWide, withHeadings, withNearbyWide, blockWide, blend} {
+		ofBest := l[i] / (s.best[i] + tiny)
+		row.Share(l[i]*l[i], ofBest*ofBest*ofBest)
+	}
+	row.Share(l[lineExact]*l[lineWide]*l[lineTerms], l[lineWide]*l[headingWide])
 	for _, other := range [...]int{n - 2, n - 1, n + 1} {
 		if other < 0 || other >= len(s.of) {
 			row.Share(0, 0)

@@ -28,6 +28,7 @@ type term struct {
 	meaning         *meaning // nil if none is known
 	lines           int32    // how many it stands in
 	last            int32    // 1 + the last of those
+	weight          float32  // from 0 to 1, by how rare it is here and in English
 	cues            cue
 	common, inTitle bool
 }
@@ -93,6 +94,11 @@ func NewIndex(p *page.Page) *Index {
 	for _, word := range words.All(p.Title) {
 		id := idOf(word)
 		x.terms[id].inTitle = true
+	}
+	for id := range x.terms {
+		if t := &x.terms[id]; t.meaning != nil {
+			t.weight = t.meaning.rarity() * rarity(float32(t.lines), len(p.Lines)) / rarity(0, len(p.Lines))
+		}
 	}
 	return x
 }

@@ -18,7 +18,14 @@ const (
 	lineWide
 	lineBeyondTitle // the title's words count for little, since the whole page is about them
 	lineTopic       // how much of the line is related to the query
+	lineTerms // unweighted
 	linePairs
+	lineGist // the cosine of the mean embeddings
+	blockGist
+	sectionGist
+	lineRareWide // words that are rare in English count for more
+	nearbyRareWide
+	headingRareWide
 	lineRarest
 	withHeadings // the line, or the headings and header row above it
 	withBefore   // the line, or those just before it
@@ -48,6 +55,8 @@ type signals struct {
 type matching struct {
 	byTerm []likeness
 	byLine []lineMatch
+	// toQuery sums each term's cosine with all the query's terms.
+	toQuery []float32
 }
 
 type likeness struct{ exact, soft, wide float32 }
@@ -61,7 +70,7 @@ type lineMatch struct {
 
 func (x *Index) signalsOf(q query) *signals {
 	s := &signals{of: make([][signalCount]float32, len(x.lines))}
-	m := matching{make([]likeness, len(x.terms)), make([]lineMatch, len(x.lines))}
+	m := matching{make([]likeness, len(x.terms)), make([]lineMatch, len(x.lines)), make([]float32, len(x.terms))}
 	var weights [signalCount]float32
 	for _, t := range q.terms {
 		x.match(&m, t)
@@ -69,6 +78,7 @@ func (x *Index) signalsOf(q query) *signals {
 		x.addTermSignals(s, &weights, &m, t)
 	}
 	x.addPairs(s, &weights, q)
+	x.addGists(s, &weights, &m, q)
 	s.absent /= weights[lineSoft] + tiny
 	for i, weight := range weights {
 		weights[i] = 1 / (weight + tiny)
@@ -92,14 +102,17 @@ const tiny = 1e-6
 
 // match finds how well each line matches one term.
 func (x *Index) match(m *matching, t queryTerm) {
-	related := relatedness()
+	const unrelated = 0.15
+	cosine, weight := cosines(), t.meaning.rarity()
 	for id := range x.terms {
 		other, l := &x.terms[id], likeness{}
 		if t.grams.count > 0 {
 			l.soft = 0.9 * t.grams.likeness(&other.grams)
 		}
 		if l.wide = l.soft; t.meaning != nil && other.meaning != nil {
-			l.wide = larger(l.soft, related[t.meaning.distance(other.meaning)])
+			c := cosine[t.meaning.distance(other.meaning)]
+			l.wide = larger(l.soft, (c-unrelated)/(1-unrelated))
+			m.toQuery[id] += weight * c
 		}
 		m.byTerm[id] = l
 	}
@@ -166,7 +179,7 @@ func saturate(count, length, usual, lengthMatters float32) float32 {
 func (x *Index) addTermSignals(s *signals, weights *[signalCount]float32, m *matching, t queryTerm) {
 	var softLines, bestWide float32
 	for n := range m.byLine {
-		softLines, bestWide = softLines+m.byLine[n].soft, larger(bestWide, m.byLine[n].wide)
+		softLines, bestWide = softLines+m.byLine[n].soft*m.byLine[n].soft, larger(bestWide, m.byLine[n].wide)
 	}
 	weight := rarity(softLines, len(x.lines))
 	beyondTitle := weight
@@ -178,6 +191,11 @@ func (x *Index) addTermSignals(s *signals, weights *[signalCount]float32, m *mat
 		weights[i] += weight
 	}
 	weights[lineBeyondTitle] += beyondTitle
+	weights[lineTerms]++
+	rare := beyondTitle * t.meaning.rarity() * t.meaning.rarity()
+	for _, i := range []signal{lineRareWide, nearbyRareWide, headingRareWide} {
+		weights[i] += rare
+	}
 	weights[lineRarest] = rarity(0, len(x.lines))
 	usual := float32(len(x.text)+1) / float32(len(x.lines))
 	for n := range m.byLine {
@@ -186,7 +204,9 @@ func (x *Index) addTermSignals(s *signals, weights *[signalCount]float32, m *mat
 			to[lineBM25] += weight * saturate(l.softSum*l.soft, length, usual, 0.5)
 			to[lineExact] += weight * min(l.count, 1)
 			to[lineSoft] += weight * l.soft
+			to[lineTerms] += l.soft
 			to[lineWide] += weight * l.wide
+			to[lineRareWide] += rare * l.wide
 			to[lineBeyondTitle] += beyondTitle * l.soft
 			to[lineTopic] += weight * saturate(l.wideSum, length, 20, 0.9)
 			to[lineRarest] = larger(to[lineRarest], weight*l.soft)
@@ -197,6 +217,8 @@ func (x *Index) addTermSignals(s *signals, weights *[signalCount]float32, m *mat
 		to[withNearbyWide] += weight * l.near
 		to[headingSoft] += weight * l.headSoft
 		to[headingWide] += weight * l.headWide
+		to[nearbyRareWide] += rare * l.near
+		to[headingRareWide] += rare * larger(l.headWide, l.wide)
 	}
 	x.addGroups(s, weights, m, &x.blocks, blockBM25, blockTopic, blockWide)
 	x.addGroups(s, weights, m, &x.sections, sectionBM25, sectionTopic, sectionWide)
@@ -213,7 +235,7 @@ func (x *Index) addGroups(s *signals, weights *[signalCount]float32, m *matching
 	}
 	var matching float32
 	for _, sum := range sums {
-		matching += sum.soft
+		matching += sum.soft * sum.soft
 	}
 	weight, usual := rarity(matching, len(sums)), float32(len(x.text)+1)/float32(len(sums))
 	weights[bm25], weights[topic], weights[wide] = weights[bm25]+weight, weights[topic]+weight, weights[wide]+weight
@@ -228,6 +250,45 @@ func (x *Index) addGroups(s *signals, weights *[signalCount]float32, m *matching
 			to[bm25], to[topic], to[wide] = to[bm25]+a, to[topic]+b, to[wide]+c
 		}
 	}
+}
+
+// addGists compares the query's mean embedding with those of lines, paragraphs and sections,
+// taking a text's words to be unrelated to each other.
+func (x *Index) addGists(s *signals, weights *[signalCount]float32, m *matching, q query) {
+	type gist struct{ dot, square float32 }
+	byTerm := make([]gist, len(x.terms))
+	var length float32
+	for _, t := range q.terms {
+		length += t.meaning.rarity() * t.meaning.rarity()
+	}
+	// The page's own subject is in every line, and tells none apart.
+	var mean, all float32
+	for id := range x.terms {
+		if t := &x.terms[id]; t.meaning != nil {
+			mean, all = mean+m.toQuery[id]*float32(t.lines), all+float32(t.lines)
+		}
+	}
+	for id := range x.terms {
+		if t := &x.terms[id]; t.meaning != nil {
+			byTerm[id] = gist{t.weight * (m.toQuery[id] - mean/(all+tiny)), t.weight * t.weight}
+		}
+	}
+	cosine := func(g gist) float32 { return 0.25 + g.dot/float32(math.Sqrt(float64((g.square+0.3)*(length+tiny))))/2 }
+	blocks, sections := make([]gist, len(x.blocks.words)), make([]gist, len(x.sections.words))
+	for n := range s.of {
+		var g gist
+		for _, id := range x.wordsOf(n) {
+			g = gist{g.dot + byTerm[id].dot, g.square + byTerm[id].square}
+		}
+		s.of[n][lineGist] = cosine(g)
+		for _, sum := range [...]*gist{&blocks[x.blocks.of[n]], &sections[x.sections.of[n]]} {
+			*sum = gist{sum.dot + g.dot, sum.square + 1.5*g.square}
+		}
+	}
+	for n := range s.of {
+		s.of[n][blockGist], s.of[n][sectionGist] = cosine(blocks[x.blocks.of[n]]), cosine(sections[x.sections.of[n]])
+	}
+	weights[lineGist], weights[blockGist], weights[sectionGist] = 1, 1, 1
 }
 
 // addPairs rewards words that stand together in the line as they do in the query.

@@ -46,13 +46,24 @@ func (g *grams) likeness(h *grams) float32 {
 	if shared < 3 {
 		return 0
 	}
-	const unrelated = 0.35
+	const unrelated = 0.45
 	cosine := float32(shared) / float32(math.Sqrt(float64(g.count*h.count)))
 	return max(0, cosine-unrelated) / (1 - unrelated)
 }
 
 // A meaning is the signs of an English stem's embedding: related words differ in few bits.
-type meaning [48]byte
+// Its last byte is how rare the stem is in English.
+type meaning [signs/8 + 1]byte
+
+const signs = 384
+
+// rarity is from 0.25, for words that are on every page, to 1.
+func (m *meaning) rarity() float32 {
+	if m == nil {
+		return 1
+	}
+	return 0.25 + 0.75*float32(m[signs/8])/255
+}
 
 // meanings holds the sorted CRC-32 of each stem, and then each stem's meaning. bench/fit writes it.
 //
@@ -70,18 +81,17 @@ func meaningOf(stem string) *meaning {
 	return (*meaning)(meanings[keySize*count+size*i:])
 }
 
-// relatedness gives, for each number of bits that differ, how related two words are, from 0 to 1.
-var relatedness = sync.OnceValue(func() (table [8*len(meaning{}) + 1]float32) {
-	const unrelated = 0.15
+// cosines gives the cosine of two embeddings for each number of signs that differ.
+var cosines = sync.OnceValue(func() *[signs + 1]float32 {
+	var table [signs + 1]float32
 	for differing := range table {
-		cosine := math.Cos(math.Pi * float64(differing) / float64(len(table)-1))
-		table[differing] = float32(max(0, cosine-unrelated) / (1 - unrelated))
+		table[differing] = float32(math.Cos(math.Pi * float64(differing) / signs))
 	}
-	return table
+	return &table
 })
 
 func (m *meaning) distance(n *meaning) (differing int) {
-	for i := 0; i < len(m); i += 8 {
+	for i := 0; i < signs/8; i += 8 {
 		differing += bits.OnesCount64(binary.LittleEndian.Uint64(m[i:]) ^ binary.LittleEndian.Uint64(n[i:]))
 	}
 	return differing

@@ -1,8 +1,9 @@
 package window
 
 import (
-	"cmp"
 	"fmt"
+	"math"
+	"os"
 	"slices"
 	"strconv"
 
@@ -11,11 +12,14 @@ import (
 	"porthole/internal/tokens"
 )
 
-// Sureness is how much of the chance that is left a part must hold to end before it is full.
-var Sureness = 0.97
+func env(name string, otherwise float64) float64 {
+	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return v
+	}
+	return otherwise
+}
 
-// CostPower is temporary.
-var CostPower = 1.0
+var sureness, later, headingShare, power = env("SURE", 0.96), env("LATER", 0.9), env("HS", 0.5), env("POW", 0.85)
 
 const (
 	// maxMisfits is how many lines may fail to fit before a part counts as full.
@@ -48,18 +52,22 @@ func (r *Reader) ForRanking(ranking rank.Ranking, q Query, size int) (View, erro
 	parts := r.newParts(ranking.Chances)
 	var p *packer
 	for part := 1; part <= q.Part; part++ {
-		if len(parts.queue) == 0 {
+		if parts.done() {
 			return View{}, fault.New(fault.BadRequest, "every line has been shown, so try another page", "this query has %s", count(part-1, "part", "parts"))
 		}
 		p = r.newPacker(size, min(echo, maxEchoedQuery))
-		parts.fill(p)
+		if part == 1 {
+			parts.fill(p, sureness)
+		} else {
+			parts.fill(p, later)
+		}
 	}
 	v := View{Lines: p.lines, Summary: count(len(r.Page.Lines), "line", "lines")}
 	if ranking.Weak {
 		v.Summary += "; nothing matches the query well"
 	}
 	switch {
-	case len(parts.queue) == 0:
+	case parts.done():
 		v.Summary += "; all shown"
 	case q.Hit == "":
 		v.Next = fmt.Sprintf("same query, part=%d", q.Part+1)
@@ -74,50 +82,58 @@ func (r *Reader) ForRanking(ranking rank.Ranking, q Query, size int) (View, erro
 // parts deals a page's lines out, best first.
 type parts struct {
 	chances []float32
-	queue   []int32 // lines not yet shown
-	shown   []bool
-	left    float64 // their chances, summed
-	dealt   int
+	// queue[next:] holds the lines not yet dealt, and some that came along with others.
+	queue []int32
+	next  int
+	shown []bool
+	left  float64 // the chance that the answer is in a line not yet shown
 }
 
 // newParts orders lines by chance for each token. Bytes stand in for tokens, which are slow to count.
 func (r *Reader) newParts(chances []float32) *parts {
-	s := &parts{chances: chances, queue: make([]int32, len(chances)), shown: make([]bool, len(chances))}
-	worth := make([]float32, len(chances))
+	s := &parts{chances: chances, queue: make([]int32, len(chances)), shown: make([]bool, len(chances)), left: 1}
+	keys := make([]uint64, len(chances))
 	for n, chance := range chances {
-		s.queue[n], s.left = int32(n), s.left+float64(chance)
-		worth[n] = chance / float32(len(r.Page.Lines[n].Text)+labelBytes)
+		size := float64(len(r.Page.Lines[n].Text) + labelBytes)
+		if h, ok := r.Page.HeadingOf(n); ok {
+			size += headingShare * float64(len(r.Page.Lines[h].Text)+labelBytes)
+		}
+		// Positive floats sort as their bits do.
+		keys[n] = uint64(^math.Float32bits(chance/float32(math.Pow(size, power))))<<32 | uint64(n)
 	}
-	slices.SortFunc(s.queue, func(a, b int32) int { return cmp.Or(cmp.Compare(worth[b], worth[a]), cmp.Compare(a, b)) })
+	slices.Sort(keys)
+	for i, key := range keys {
+		s.queue[i] = int32(key)
+	}
 	return s
 }
 
-func (s *parts) fill(p *packer) {
-	enough := s.left * (1 - Sureness)
-	if s.dealt++; s.dealt > 1 {
-		enough = -1 // the ranker was wrong once
-	}
+func (s *parts) done() bool { return s.next == len(s.queue) }
+
+// fill deals lines into a window until it is full, or holds so much of the chance that was left.
+func (s *parts) fill(p *packer, share float64) {
+	enough := s.left * (1 - share)
 	var misfits []int32
-	counted := 0
-	for len(s.queue) > 0 && len(misfits) < maxMisfits && (len(p.lines) == 0 || s.left > enough) {
-		n := s.queue[0]
-		s.queue = s.queue[1:]
-		if !s.shown[n] && !p.add(int(n)) {
-			misfits = append(misfits, n)
+	for ; !s.done() && len(misfits) < maxMisfits && (len(p.lines) == 0 || share == 1 || s.left > enough); s.next++ {
+		n, before := s.queue[s.next], len(p.lines)
+		if s.shown[n] {
+			continue
 		}
-		for ; counted < len(p.lines); counted++ {
-			if n := p.lines[counted].Number; p.whole[n] {
-				s.markShown(n)
+		if !p.add(int(n)) {
+			misfits = append(misfits, n)
+			continue
+		}
+		s.markShown(int(n))
+		for _, line := range p.lines[before:] {
+			if p.whole[line.Number] {
+				s.markShown(line.Number)
 			}
 		}
-		if p.whole[int(n)] {
-			s.markShown(int(n))
-		}
 	}
-	misfits = slices.DeleteFunc(misfits, func(n int32) bool { return s.shown[n] })
-	s.queue = append(misfits, s.queue...)
-	for len(s.queue) > 0 && s.shown[s.queue[0]] {
-		s.queue = s.queue[1:]
+	s.next -= len(misfits)
+	copy(s.queue[s.next:], misfits)
+	for !s.done() && s.shown[s.queue[s.next]] {
+		s.next++
 	}
 }
 

@@ -46,8 +46,13 @@ func gunzip(path string) []byte {
 
 // Rows reads a gzipped file of JSON lines.
 func Rows[T any](set, name string) []T {
+	return Decode[T](gunzip(filepath.Join(set, name+".jsonl.gz")))
+}
+
+// Decode reads JSON lines.
+func Decode[T any](lines []byte) []T {
 	var rows []T
-	for decoder := json.NewDecoder(bytes.NewReader(gunzip(filepath.Join(set, name+".jsonl.gz")))); decoder.More(); {
+	for decoder := json.NewDecoder(bytes.NewReader(lines)); decoder.More(); {
 		var row T
 		if err := decoder.Decode(&row); err != nil {
 			log.Fatal(err)

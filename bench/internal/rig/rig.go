@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -45,10 +46,24 @@ func (r *Rig) Command(store string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Serve serves a folder's files on loopback.
+// Serve serves a folder's pages on loopback, less any XML declaration, which Crawl4AI cannot read.
 func Serve(folder string) *httptest.Server {
 	data.Must(os.Stat(folder))
-	return httptest.NewServer(http.FileServer(http.Dir(folder)))
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := path.Clean(r.URL.Path)
+		if strings.HasSuffix(r.URL.Path, "/") {
+			name += "/index.html"
+		}
+		body, err := os.ReadFile(filepath.Join(folder, name))
+		if err != nil {
+			http.NotFound(w, r)
+			return
+		}
+		if bytes.HasPrefix(body, []byte("<?xml")) {
+			_, body, _ = bytes.Cut(body, []byte("?>"))
+		}
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
+	}))
 }
 
 // A Cost is what a process took.
