@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"porthole/internal/fetch"
+	"porthole/internal/live"
 	"porthole/internal/load"
 	"porthole/internal/store"
 )
@@ -23,6 +24,7 @@ type Browser struct {
 
 	opening sync.Mutex
 	opened  *load.Loader
+	engine  *live.Engine // set with opened
 }
 
 // New makes a Browser. It touches neither disk nor network until a call needs to.
@@ -31,13 +33,16 @@ func New(options Options) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Live, err = options.Live.checked(); err != nil {
+		return nil, err
+	}
 	options.CacheSize = cmp.Or(options.CacheSize, defaultCacheSize)
 	options.Rate = max(cmp.Or(options.Rate, defaultRate), 0)
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	return &Browser{options: options, policy: policy, owner: localUser, readers: newReaderCache()}, nil
 }
 
-// Close releases the store and the connections.
+// Close releases the store, the connections and Chromium.
 func (b *Browser) Close() error {
 	b.opening.Lock()
 	defer b.opening.Unlock()
@@ -45,6 +50,7 @@ func (b *Browser) Close() error {
 	if b.opened = nil; l == nil {
 		return nil
 	}
+	b.engine.Close()
 	l.Fetcher.Close()
 	return l.Store.Close()
 }
@@ -57,10 +63,8 @@ func (b *Browser) loader(ctx context.Context) (_ *load.Loader, err error) {
 		return b.opened, nil
 	}
 	o := b.options
-	if o.Home == "" {
-		if o.Home, err = defaultHome(); err != nil {
-			return nil, err
-		}
+	if o.Home, err = o.Folder(); err != nil {
+		return nil, err
 	}
 	l := &load.Loader{Policy: b.policy, Timeout: o.Timeout}
 	if l.Store, err = store.Open(ctx, o.Home, o.CacheSize); err != nil {
@@ -72,14 +76,14 @@ func (b *Browser) loader(ctx context.Context) (_ *load.Loader, err error) {
 	if err != nil {
 		return nil, cmp.Or(err, l.Store.Close())
 	}
-	b.opened = l
+	b.opened, b.engine = l, newEngine(o, l)
 	return l, nil
 }
 
 // caller returns this Browser's rights. A typed origin counts only where targets are typed.
 func (b *Browser) caller(grant string) load.Caller {
 	if !b.options.Typed {
-		return load.Caller{Owner: b.owner}
+		return load.Caller{Owner: b.owner, Profile: b.options.Live.Profile}
 	}
 	return load.Caller{Owner: b.owner, Grant: grant, Files: true}
 }

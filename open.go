@@ -29,6 +29,11 @@ type OpenRequest struct {
 	// Offline never touches the network, and takes a cached page of any age. Fresh ignores the cache.
 	Offline bool `json:"offline,omitempty"`
 	Fresh   bool `json:"fresh,omitempty"`
+	// Live opens it in a Chromium tab, for Act, and by default shows the viewport. For a reference
+	// to a tab that is still open, it takes a new look.
+	Live bool `json:"live,omitempty"`
+	// Access is as in ActRequest. Its secrets are masked from the first look on.
+	Access Access `json:"-"`
 }
 
 // Open returns a window of a page.
@@ -42,7 +47,9 @@ func (b *Browser) Open(ctx context.Context, r OpenRequest) (*Window, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.query.Hit = hit.Hit
+	if l.query.Hit = hit.Hit; r.Live {
+		return b.openLive(ctx, r, l)
+	}
 	v, err := b.visitNamed(ctx, r.Target, way{offline: r.Offline, fresh: r.Fresh})
 	if err != nil {
 		return nil, err
@@ -173,6 +180,9 @@ func (b *Browser) Click(ctx context.Context, r ClickRequest) (*Window, error) {
 func (v *visit) link(id int) (string, error) {
 	address, ok := v.Page.Link(id)
 	if !ok {
+		if c, isControl := v.Page.Controls[id]; isControl {
+			return "", fault.New(fault.BadRequest, "use act with a click step", "%d is a %s, which has no address", id, c.Role)
+		}
 		return "", fault.New(fault.NotFound, "use the number in a [text](id) marker of that page", "%s has no link %d", v.view.Ref(), id)
 	}
 	return address, nil

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"porthole"
+	"porthole/internal/daemon"
 )
 
 func (a *app) openCommand() *cobra.Command {
@@ -17,11 +18,15 @@ func (a *app) openCommand() *cobra.Command {
   porthole open turn0view0 --for "are slices comparable?" --part 2
   porthole open turn0view0 --lineno 120 --size high`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.browsing(func(ctx context.Context, b *porthole.Browser, args []string) error {
-			r.Target = args[0]
-			return a.printWindow(b.Open(ctx, r))
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if r.Target = args[0]; r.Live {
+				return a.inBackground(func(ctx context.Context, o porthole.Options) error { return a.printWindow(daemon.Open(ctx, o, r)) })(cmd, args)
+			}
+			return a.browsing(func(ctx context.Context, b *porthole.Browser, _ []string) error { return a.printWindow(b.Open(ctx, r)) })(cmd, args)
+		},
 	}
+	cmd.Flags().BoolVar(&r.Live, "live", false, "open it in a Chromium tab, for act; or look at a reference's tab again")
+	headedFlag(cmd)
 	queryFlag(cmd, &r.Query)
 	cmd.Flags().IntVar(&r.Part, "part", 0, "with --for: 2, 3, ... for the next best lines")
 	cmd.Flags().IntVar(&r.Line, "lineno", 0, "start at this line")

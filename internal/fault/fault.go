@@ -37,6 +37,20 @@ const (
 	UnsupportedType Code = "unsupported_type"
 )
 
+// The codes of live tabs.
+const (
+	BrowserFailed   Code = "browser_failed"
+	CoveredControl  Code = "covered_control"
+	DialogOpen      Code = "dialog_open"
+	DisabledControl Code = "disabled_control"
+	NoBrowser       Code = "no_browser"
+	NoEffect        Code = "no_effect"
+	SecretRefused   Code = "secret_refused"
+	StaleControl    Code = "stale_control"
+	StaleRef        Code = "stale_ref"
+	ValueRejected   Code = "value_rejected"
+)
+
 // An Error says what happened and what to try next.
 type Error struct {
 	Code Code   `json:"code"`

@@ -55,12 +55,28 @@ func (c *Client) obeyRobots(ctx context.Context, t target, grant string) (time.D
 		return 0, err
 	}
 	if v := file.Check(Agent, t.pathAndQuery()); !v.Allowed {
-		return 0, c.unlessGuarded(ctx, t, grant, fault.New(fault.RobotsDenied,
-			"use another source, or for a site of your own set PORTHOLE_IGNORE_ROBOTS",
-			"%s/robots.txt forbids %s by %q (line %d, User-agent: %s)",
-			printable(t.origin()), printable(t.pathAndQuery()), printable(v.Rule), v.Line, v.Group))
+		return 0, c.unlessGuarded(ctx, t, grant, forbidden(t, v))
 	}
 	return file.CrawlDelay(Agent), nil
+}
+
+// obeyOwnGroup refuses t only by a group that names us. A robots.txt that cannot be had names nobody.
+func (c *Client) obeyOwnGroup(ctx context.Context, t target, grant string) error {
+	if c.ignoreRobots.covers(t.hostname) {
+		return nil
+	}
+	if file, err := c.robotsFile(ctx, t, grant); err == nil {
+		if v := file.Check(Agent, t.pathAndQuery()); !v.Allowed && v.Group != "*" {
+			return forbidden(t, v)
+		}
+	}
+	return nil
+}
+
+func forbidden(t target, v robots.Verdict) error {
+	return fault.New(fault.RobotsDenied, "use another source, or for a site of your own set PORTHOLE_IGNORE_ROBOTS",
+		"%s/robots.txt forbids %s by %q (line %d, User-agent: %s)",
+		printable(t.origin()), printable(t.pathAndQuery()), printable(v.Rule), v.Line, v.Group)
 }
 
 // robotsFile gives the rules for t's origin. Simultaneous calls share one load,

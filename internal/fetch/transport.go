@@ -74,28 +74,39 @@ func (c *Client) resolve(ctx context.Context, t target, grant string) (netip.Add
 	return first, nil
 }
 
+// route picks the connections that may serve t. Behind a proxy it applies the guard itself, and
+// gives the address that it found.
+func (c *Client) route(ctx context.Context, t target, grant string) (transport *http.Transport, proxy *url.URL, addr netip.Addr, err error) {
+	proxy, err = c.proxyFor(&url.URL{Scheme: t.scheme, Host: t.host})
+	switch {
+	case err != nil:
+	case proxy != nil:
+		transport = c.proxied
+		addr, err = c.resolve(ctx, t, grant)
+	case t.origin() == grant:
+		transport = c.granted
+	default:
+		transport = c.guarded
+	}
+	return transport, proxy, addr, err
+}
+
+// noting sets addr, unless it is known, to the address that a request made with the context reaches.
+func noting(ctx context.Context, addr *netip.Addr) context.Context {
+	if addr.IsValid() {
+		return ctx
+	}
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(got httptrace.GotConnInfo) { *addr = addrOf(got.Conn.RemoteAddr().String()) },
+	})
+}
+
 // send makes one request, follows no redirect, and says which address answered.
 func (c *Client) send(ctx context.Context, t target, r Request) (*http.Response, netip.Addr, error) {
-	proxy, err := c.proxyFor(&url.URL{Scheme: t.scheme, Host: t.host})
+	transport, proxy, addr, err := c.route(ctx, t, r.Grant)
 	if err != nil {
-		return nil, netip.Addr{}, err
+		return nil, addr, err
 	}
-	var addr netip.Addr
-	transport := c.guarded
-	if t.origin() == r.Grant {
-		transport = c.granted
-	}
-	if proxy != nil {
-		transport = c.proxied
-		if addr, err = c.resolve(ctx, t, r.Grant); err != nil {
-			return nil, addr, err
-		}
-	} else {
-		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-			GotConn: func(got httptrace.GotConnInfo) { addr = addrOf(got.Conn.RemoteAddr().String()) },
-		})
-	}
-
 	req := &http.Request{Method: http.MethodGet, URL: t.wireURL(proxy != nil), Header: http.Header{
 		"User-Agent":      {Agent + "/" + c.config.Version},
 		"Accept":          {accept},
@@ -109,6 +120,6 @@ func (c *Client) send(ctx context.Context, t target, r Request) (*http.Response,
 			req.Header.Set("If-Modified-Since", v.LastModified)
 		}
 	}
-	resp, err := transport.RoundTrip(req.WithContext(ctx))
+	resp, err := transport.RoundTrip(req.WithContext(noting(ctx, &addr)))
 	return resp, addr, err
 }

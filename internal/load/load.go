@@ -21,6 +21,9 @@ type Loader struct {
 	Policy  *fetch.Policy
 	// Timeout is for a fetch, with its redirects. Reading what came gets as long again.
 	Timeout time.Duration
+	// Render, if set, is given script shells, or with AlwaysRender every HTML page.
+	Render       Renderer
+	AlwaysRender bool
 
 	flights singleflight.Group
 }
@@ -32,6 +35,8 @@ type Caller struct {
 	Grant string
 	// Files lets the caller read local files.
 	Files bool
+	// Profile is the kept browser profile that the caller uses, or "".
+	Profile string
 }
 
 // A Request asks for the page at a normalized URL.
@@ -57,7 +62,11 @@ func (l *Loader) Check(c Caller, r store.Record) error {
 	if r.Origin.File && !c.Files {
 		return ErrFileRefused
 	}
-	return l.Policy.CheckHops(r.Origin.Hops, c.Grant)
+	hops, err := checkProfile(c, r.Origin.Hops)
+	if err != nil {
+		return err
+	}
+	return l.Policy.CheckHops(hops, c.Grant)
 }
 
 // Load returns a URL's page from the cache if it is fresh there, and else from its origin.
@@ -66,7 +75,7 @@ func (l *Loader) Load(ctx context.Context, r Request) (Result, error) {
 		return Result{}, err
 	}
 	asked := time.Now()
-	if c, err := l.cached(ctx, r); err != nil || c.serves(r, asked) {
+	if c, err := l.usable(ctx, r); err != nil || c.serves(r, asked) {
 		return c.result(), err
 	}
 	if r.Offline {
@@ -110,7 +119,7 @@ func (l *Loader) fetchOnce(ctx context.Context, r Request, asked time.Time) (Res
 		if won {
 			defer l.holdLease(ctx, r.URL)()
 		}
-		c, err := l.cached(ctx, r)
+		c, err := l.usable(ctx, r)
 		if err != nil || c.serves(r, asked) {
 			return c.result(), err
 		}

@@ -26,7 +26,7 @@ func (l *Loader) fetch(ctx context.Context, r Request, old cachedCopy) (Result, 
 	if err != nil {
 		return Result{}, l.failed(ctx, r, old, err)
 	}
-	if p == nil {
+	if p.Page == nil {
 		return l.renew(ctx, r, old, response)
 	}
 	entries := entriesFor(r, response)
@@ -38,8 +38,8 @@ func (l *Loader) fetch(ctx context.Context, r Request, old cachedCopy) (Result, 
 	if old.found && response.Cut != "" {
 		entries = nil // the older copy is the better one to have offline
 	}
-	record, err := l.Store.Put(ctx, p, store.Origin{Hops: response.Hops[len(response.Hops)-1:]}, entries...)
-	return Result{Record: record, Page: p, Fragment: response.Fragment}, err
+	record, err := l.Store.Put(ctx, p.Page, store.Origin{Hops: p.sources}, entries...)
+	return Result{Record: record, Page: p.Page, Fragment: response.Fragment}, err
 }
 
 // renew keeps a copy that the origin says has not changed. What the reply leaves out stays as it
@@ -79,30 +79,30 @@ func (l *Loader) failed(ctx context.Context, r Request, old cachedCopy, err erro
 }
 
 // follow fetches and extracts a page, through meta refreshes. The page is nil if it has not changed.
-func (l *Loader) follow(ctx context.Context, r Request, validators fetch.Validators) (*fetch.Response, *page.Page, error) {
+func (l *Loader) follow(ctx context.Context, r Request, validators fetch.Validators) (*fetch.Response, sourced, error) {
 	fetching, cancel := context.WithTimeout(ctx, l.Timeout)
 	defer cancel()
 	var hops []fetch.Hop
 	for url, fragment := r.URL, ""; ; {
 		response, err := l.Fetcher.Get(fetching, fetch.Request{URL: url, Grant: r.Grant, Validators: validators})
 		if err != nil {
-			return nil, nil, err
+			return nil, sourced{}, err
 		}
 		hops = append(hops, response.Hops...)
 		response.Hops, response.Fragment = hops, cmp.Or(response.Fragment, fragment)
 		if response.Status == http.StatusNotModified && response.URL == validators.URL {
-			return response, nil, nil
+			return response, sourced{}, nil
 		}
-		p, err := pageOf(ctx, response)
+		p, err := l.rendered(ctx, r, response)
 		redirect, ok := errors.AsType[*extract.Redirect](err)
 		if !ok {
 			return response, p, err
 		}
 		if url, fragment, err = fetch.Normalize(redirect.URL); err != nil {
-			return nil, nil, err
+			return nil, sourced{}, err
 		}
 		if len(hops) > fetch.MaxRedirects || slices.ContainsFunc(hops, func(h fetch.Hop) bool { return h.URL == url }) {
-			return nil, nil, fault.New(fault.RedirectLoop, "try another page", "%s redirects without end", r.URL)
+			return nil, sourced{}, fault.New(fault.RedirectLoop, "try another page", "%s redirects without end", r.URL)
 		}
 	}
 }

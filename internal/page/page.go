@@ -34,6 +34,37 @@ type Page struct {
 	Anchors map[string]int `json:"anchors,omitempty"`
 	// Robots holds the page's robots directives, in lower case and comma-separated.
 	Robots string `json:"robots,omitempty"`
+
+	// Scripted is set once the page's scripts, if it can have any, have been run.
+	Scripted bool `json:"scripted,omitempty"`
+	// Tab is set on a look at a live tab.
+	Tab *Tab `json:"tab,omitempty"`
+	// Controls share their ids and their marks with Links. A plain link is only in Links.
+	Controls map[int]Control `json:"controls,omitempty"`
+}
+
+// A Tab says which live tab a Page shows, and at what moment.
+type Tab struct {
+	ID string `json:"id"`
+	// Document, Steps and Look count the tab's navigations, the steps taken in it and the looks at it.
+	Document int `json:"document"`
+	Steps    int `json:"steps"`
+	Look     int `json:"look"`
+	// View holds the lines in the viewport, those that matter most first.
+	View []int `json:"view,omitempty"`
+	// Dialog is set if the lines are those of an alert, confirm or prompt.
+	Dialog bool `json:"dialog,omitempty"`
+}
+
+// A Control is something in a live tab that takes input.
+type Control struct {
+	Role  string `json:"role"`
+	Name  string `json:"name,omitempty"`
+	Value string `json:"value,omitempty"`
+	// State is comma-separated: "checked, disabled".
+	State string `json:"state,omitempty"`
+	// Submits is the method and address of the form that a click, or in a field Enter, sends.
+	Submits string `json:"submits,omitempty"`
 }
 
 // A Kind says what a line is.

@@ -1,0 +1,112 @@
+// Decides when the page has finished answering a step. All times are in milliseconds.
+
+// A timer up to this long is part of the answer: the first after a step, the second while loading.
+const PROMPT_TIMER = 1000, PROMPT_TIMER_AT_LOAD = 50;
+// A longer one, up to this, is waited for only while the page still owes an answer.
+const SLOW_TIMER = 3000;
+// How long a loop, an animation or a message is waited for,
+const LOOP = 700, ANIMATION = 1200, MESSAGE = 1000;
+// and, once the page has answered, its pictures and anything at all.
+const PICTURES = 1000, ANSWERED = 3000;
+// How long a step that should have an effect is given to show one.
+const GRACE = 200;
+
+const EFFECTS = ['input', 'change', 'toggle', 'submit', 'invalid', 'reset', 'scroll', 'copy', 'cut', 'play', 'pause', 'hashchange', 'popstate'];
+const MOVING = /^(opacity|visibility|transform|translate|scale|(max|min)?(height|width)|top|left|right|bottom|margin|clip|grid|flex)/i;
+const INTERIM = /^(\p{L}+ing\b.{0,40}|.{0,40}(\.\.\.|…)|please wait.{0,30})$/iu;
+const SPINNERS = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), .spinner, .loading';
+
+function onEffect(event) {
+  if (!step || ambient) return;
+  step.effect = true;
+  if (event.type === 'scroll') step.activeAt = now();
+}
+
+// The words round a control, for changes that only CSS makes.
+const surroundings = el => (el?.parentElement?.parentElement ?? el?.parentElement)?.innerText;
+
+calls.begin = () => {
+  step = newStep(false);
+  Object.assign(step, {focus: focused(), selection: selectionOf(), address: location.href, animations: new Set(document.getAnimations())});
+  for (const type of EFFECTS) addListener.call(window, type, onEffect, true);
+};
+
+const selectionOf = () => `${getSelection()} ${focused()?.selectionStart}`;
+
+function hadEffect() {
+  const focus = focused(), {target} = step;
+  // Any button takes the focus when it is clicked.
+  const focusMoved = focus !== step.focus && !(target && (focus === document.body || isWithin(target, focus) || isWithin(focus, target)));
+  return !!(step.loading || step.effect || focusMoved || location.href !== step.address || target && isEditable(focus) && isWithin(focus, target) ||
+    (target ? step.around !== undefined && step.around !== surroundings(target) : step.selection !== selectionOf()));
+}
+
+// owesAnswer reports whether the page shows nothing new yet, or only that it is working.
+function owesAnswer() {
+  if (step.owesAt > now() - 40) return step.owes;
+  step.owesAt = now();
+  if ([...document.querySelectorAll(SPINNERS)].some(isShown)) return step.owes = true;
+  if (!step.loading) return step.owes = !step.said.length || step.said.some(node => node.isConnected && INTERIM.test(squash(node.textContent)));
+  const text = document.body?.innerText ?? '';
+  return step.owes = window === top && text.length < 200 || /^(loading|fetching|please wait).{0,30}$/im.test(text);
+}
+
+function isAwaited(task) {
+  const time = now();
+  if (task.loops) {
+    const stirs = task.kind !== 'timer' || time - step.changedAt < task.delay + 50;
+    if (!stirs || step.loading && task.kind === 'timer' && !owesAnswer()) return false;
+    if (time > Math.max(step.loopingSince, step.start + 300) + LOOP) {
+      step.restless = true;
+      return false;
+    }
+  }
+  if (task.kind !== 'timer') return task.kind === 'request' || time - task.start < MESSAGE;
+  return task.delay <= (step.loading ? PROMPT_TIMER_AT_LOAD : PROMPT_TIMER) || task.delay <= SLOW_TIMER && owesAnswer();
+}
+
+function isAnimating() {
+  return document.getAnimations().some(animation => {
+    if (animation.playState !== 'running' || step.animations?.has(animation) || !(animation.effect?.getComputedTiming().endTime <= ANIMATION)) return false;
+    const properties = animation.effect.getKeyframes().flatMap(Object.keys);
+    // While loading, only what fades in would be missed.
+    return properties.some(name => step.loading ? name === 'opacity' : MOVING.test(name)) && now() - step.waitingSince < ANIMATION;
+  });
+}
+
+function isBusy() {
+  const waited = now() - step.waitingSince;
+  if (document.readyState === 'loading') return true;
+  if (document.readyState !== 'complete' && step.loading && (waited < PICTURES || owesAnswer())) return true;
+  if (![...step.tasks].some(isAwaited) && !isAnimating()) return false;
+  if (waited < ANSWERED || owesAnswer()) return true;
+  step.restless = true;
+  return false;
+}
+
+// settle returns once a whole frame has passed with nothing to wait for, or after limit.
+calls.settle = async (limit, expectsEffect) => {
+  const mine = step, start = now();
+  if (!mine) return {};
+  step.waitingSince ??= start;
+  let briefly = '';
+  for (let quiet = false; !quiet;) {
+    if (now() - start > limit) {
+      step.restless = true;
+      break;
+    }
+    briefly ||= squash(step.said.find(node => node.nodeType === 1 ? isShown(node) : node.parentElement && isShown(node.parentElement))?.textContent);
+    const since = now(), busy = isBusy();
+    await (busy ? sleep(4) : nextFrame());
+    if (step !== mine) return {};
+    const stirred = step.activeAt > since && now() - step.waitingSince < ANSWERED && !step.restless && !(step.loopingSince < since);
+    quiet = !busy && !stirred && !isBusy() && !(expectsEffect && now() - start < GRACE && !hadEffect());
+  }
+  const later = [...step.tasks].some(task => task.kind === 'timer' && task.delay > SLOW_TIMER && task.delay <= 10 * SLOW_TIMER);
+  return {effect: hadEffect(), busy: !!step.restless || later && !step.loading && owesAnswer(), briefly: step.said.some(node => node.isConnected) ? '' : briefly};
+};
+
+calls.end = () => { step = null; };
+
+// A step goes on once its dialog is answered.
+calls.goOn = () => step ? void (step.start = step.waitingSince = now()) : calls.begin();
