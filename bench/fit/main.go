@@ -23,7 +23,7 @@ func main() {
 	commands := map[string]func(sets, work string){
 		"stems": writeStems, "line-samples": writeLineSamples, "judge-ranker": judgeRanker,
 		"lexicons": writeLexicons, "first-samples": blockSamples("first", 0), "second-samples": blockSamples("second", 1),
-		"judge-content": judgeContent,
+		"judge-content": judgeContent, "judge-bylines": judgeBylines,
 	}
 	if len(os.Args) != 4 || commands[os.Args[1]] == nil {
 		log.Fatal("usage: fit COMMAND DATA WORK")

@@ -101,10 +101,19 @@ func (l *layout) keepLongDocument(main []bool) {
 	if float32(chosen[0]) < docSize || share(chosen[0], core.size) < 0.5 {
 		return
 	}
-	for i := core.first; i <= core.last; i++ {
+	// A name such as "comments" or "share" sets text apart only at the document's ends.
+	first, last := int(core.first), int(core.last)
+	for first < last && !main[first] {
+		first++
+	}
+	for last > first && !main[last] {
+		last--
+	}
+	for i := int(core.first); i <= int(core.last); i++ {
 		b, box := &l.Blocks[i], &l.boxes[l.Blocks[i].Box]
-		isApart := (box.within&^core.within)&(inNavigation|inAside|inFooter|inForm|inDialog) != 0 || (box.roles&^core.roles)&sideRoles != 0
-		main[i] = main[i] || !isApart && 2*max(b.Linked, b.Pictured) < b.Size
+		isNamed := (box.roles&^core.roles)&sideRoles != 0 && (i < first || i > last)
+		isApart := isNamed || (box.within&^core.within)&(inNavigation|inAside|inFooter|inForm|inDialog) != 0
+		main[i] = main[i] || !isApart && (2*max(b.Linked, b.Pictured) < b.Size || b.Linked < b.Size && i > first && i < last)
 	}
 }
 

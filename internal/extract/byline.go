@@ -10,28 +10,55 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"porthole/internal/page"
 )
 
 // byline returns the author and date that the page states for itself. Where it states several
 // that differ, as a page with cards for other posts does, it returns none.
-func (s *survey) byline() (author, published string) {
-	h := &s.head
+func (w *walker) byline() (author, published string) {
+	h := &w.head
 	work, people := h.describedWork()
 	published = cmp.Or(
 		isoDate(stringOf(work["datePublished"])), isoDate(h.meta["article:published_time"]),
 		isoDate(h.meta["citation_publication_date"]), isoDate(h.meta["citation_date"]),
 		isoDate(h.meta["dc.date.issued"]), isoDate(h.meta["dcterms.issued"]),
-		theOnly(s.ofThisPage(h.itemDates), func(n *html.Node) string { return isoDate(cmp.Or(attr(n, "content"), attr(n, "datetime"))) }),
+		theOnly(w.ofThisPage(h.itemDates), func(n *html.Node) string { return isoDate(cmp.Or(attr(n, "content"), attr(n, "datetime"))) }),
 	)
+	// A page that shows only the day that it was revised is not as old as it says.
+	revised := cmp.Or(isoDate(stringOf(work["dateModified"])), isoDate(h.meta["article:modified_time"]))
+	if published != "" && revised != "" && revised != published && w.showsDate(revised) && !w.showsDate(published) {
+		published = ""
+	}
 	for _, name := range []string{
 		namesOf(work["author"], people), h.meta["citation_author"], h.meta["author"], h.meta["dc.creator"],
-		theOnly(s.ofThisPage(h.authorLinks), func(n *html.Node) string { return clean(textOf(n)) }),
+		theOnly(w.ofThisPage(h.authorLinks), func(n *html.Node) string { return clean(textOf(n)) }),
 	} {
-		if name = strings.TrimPrefix(clean(name), "By "); h.isAuthor(name) {
+		if name = strings.TrimPrefix(clean(name), "By "); h.isAuthor(name) && w.showsName(name) {
 			return name, published
 		}
 	}
 	return "", published
+}
+
+// showsDate reports whether a short block has the year and day of a date, in whatever language.
+func (w *walker) showsDate(date string) bool {
+	const longest = 200
+	year, day := date[:4], strings.TrimPrefix(date[8:], "0")
+	return slices.ContainsFunc(w.blocks, func(b block) bool {
+		if len(b.text) > longest || !strings.Contains(b.text, year) {
+			return false
+		}
+		numbers := strings.FieldsFunc(page.Line{Text: b.text}.Plain(), func(r rune) bool { return r < '0' || r > '9' })
+		return slices.Contains(numbers, day) || slices.Contains(numbers, date[8:])
+	})
+}
+
+// showsName rules out the account that posted a story, which a full page names only in its metadata.
+func (w *walker) showsName(name string) bool {
+	const fullPage = 2500
+	first, _, _ := strings.Cut(strings.ReplaceAll(name, ",", " "), " ")
+	return w.out.size < fullPage || slices.ContainsFunc(w.blocks, func(b block) bool { return strings.Contains(b.text, first) })
 }
 
 // ofThisPage leaves out the elements that are in a card, a comment or a sidebar.
@@ -66,7 +93,7 @@ func theOnly[T any](items []T, value func(T) string) string {
 // isAuthor rules out what sites put where a name belongs: their own, an address, an account.
 func (h *head) isAuthor(name string) bool {
 	lower := strings.ToLower(name)
-	return name != "" && len(name) < 300 && !unicode.IsLower(firstRune(name)) && hasWord(name) &&
+	return name != "" && len(name) < 300 && unicode.IsLetter(firstRune(name)) && !unicode.IsLower(firstRune(name)) &&
 		!containsAny(lower, "/", "@", "admin", ".com", "{") && !strings.EqualFold(name, h.meta["og:site_name"])
 }
 

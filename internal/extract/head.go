@@ -45,18 +45,23 @@ func (h *head) note(n *html.Node) {
 			h.canonical = cmp.Or(h.canonical, href)
 		}
 	case atom.Meta:
-		name := strings.ToLower(cmp.Or(attr(n, "property"), attr(n, "name"), attr(n, "http-equiv")))
-		if label := attr(n, "charset"); label != "" {
-			h.contentType = cmp.Or(h.contentType, "text/html;charset="+label)
-		} else if name == "content-type" {
-			h.contentType = cmp.Or(h.contentType, attr(n, "content"))
-		} else if name == "robots" || name == "porthole-user" {
-			h.robots = append(h.robots, strings.ToLower(attr(n, "content")))
-		} else if name == "citation_author" && h.meta[name] != "" && len(h.meta[name]) < maxField {
-			h.meta[name] += "; " + attr(n, "content")
-		} else if h.meta[name] == "" {
-			h.meta[name] = attr(n, "content")
-		}
+		h.noteMeta(n)
+	}
+}
+
+func (h *head) noteMeta(n *html.Node) {
+	name, content := strings.ToLower(cmp.Or(attr(n, "property"), attr(n, "name"), attr(n, "http-equiv"))), attr(n, "content")
+	switch {
+	case hasAttr(n, "charset"):
+		h.contentType = cmp.Or(h.contentType, "text/html;charset="+attr(n, "charset"))
+	case name == "content-type":
+		h.contentType = cmp.Or(h.contentType, content)
+	case name == "robots" || name == "porthole-user":
+		h.robots = append(h.robots, strings.ToLower(content))
+	case h.meta[name] == "":
+		h.meta[name] = content
+	case name == "citation_author" && len(h.meta[name]) < maxField:
+		h.meta[name] += "; " + content
 	}
 }
 

@@ -22,7 +22,7 @@ func (w *walker) listOf(e element) {
 	w.list = &list{}
 	if e.DataAtom == atom.Ol {
 		w.list = &list{style: "1", next: 1, step: 1}
-		if style := attr(e.Node, "type"); len(style) == 1 && strings.Contains("aAiI", style) {
+		if style := attr(e.Node, "type"); len(style) == 1 && strings.ContainsAny(style, "aAiI") {
 			w.list.style = style
 		}
 		if hasAttr(e.Node, "reversed") {

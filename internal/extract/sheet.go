@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -11,6 +12,8 @@ import (
 type styleSheet struct {
 	// Rules are kept under a class or the id of the element that they style.
 	byClass, byID map[string][]rule
+	// climbed counts the ancestors tried against selectors.
+	climbed int
 }
 
 type rule struct {
@@ -22,8 +25,10 @@ type rule struct {
 const (
 	// maxRulesPerName bounds the matching done for one element.
 	maxRulesPerName = 16
-	hides           = undisplayed | offScreen | transparent | sizeless
-	shows           = displayed | opaque | sized
+	// maxClimbed bounds that done for a page. Past it, rules that name an ancestor no longer apply.
+	maxClimbed = 2_000_000
+	hides      = undisplayed | offScreen | transparent | sizeless
+	shows      = displayed | opaque | sized
 )
 
 // add scans CSS for its rules. It is a quarter of many pages, so only braces, strings and
@@ -121,9 +126,11 @@ func (s *styleSheet) file(r rule, subject string) {
 		}
 		var name string
 		name, subject = cutName(subject[i+1:])
-		if kept := rules[name]; len(kept) < maxRulesPerName {
+		switch kept := rules[name]; {
+		case slices.Contains(kept, r):
+		case len(kept) < maxRulesPerName:
 			rules[name] = append(kept, r)
-		} else {
+		default:
 			kept[0].look |= r.look & shows
 		}
 		r = rule{"", r.look & shows}
@@ -165,7 +172,7 @@ func (s *styleSheet) lookOf(n *html.Node, id, class string) look {
 	apply := func(rules []rule) {
 		for _, r := range rules {
 			l |= r.look & shows
-			if r.look&^l != 0 && r.selector != "" && matches(n, r.selector) {
+			if r.look&^l != 0 && r.selector != "" && s.matches(n, r.selector) {
 				l |= r.look
 			}
 		}
@@ -180,7 +187,7 @@ func (s *styleSheet) lookOf(n *html.Node, id, class string) look {
 }
 
 // matches takes the nearest ancestor that fits each part of a selector, and does not go back.
-func matches(n *html.Node, selector string) bool {
+func (s *styleSheet) matches(n *html.Node, selector string) bool {
 	for mustFit := true; selector != ""; n = n.Parent {
 		if n == nil || n.Type != html.ElementNode {
 			return false
@@ -190,6 +197,7 @@ func matches(n *html.Node, selector string) bool {
 			if mustFit {
 				return false
 			}
+			s.climbed++
 			continue
 		}
 		// A rule that hangs on the root's class, such as ".no-js", is switched by a script.
@@ -197,6 +205,9 @@ func matches(n *html.Node, selector string) bool {
 			return false
 		}
 		before := strings.TrimRight(selector[:i+1], " >")
+		if before != "" && s.climbed > maxClimbed {
+			return false
+		}
 		mustFit, selector = strings.Contains(selector[len(before):i+1], ">"), before
 	}
 	return true

@@ -136,7 +136,7 @@ func (w *walker) isShown(e element) bool {
 	if e.look&(undisplayed|offScreen|transparent) == 0 || e.DataAtom == atom.Body || e.DataAtom == atom.Html {
 		return !isGutter(e)
 	}
-	if e.look&offScreen != 0 && !(isBlock(e.DataAtom) && w.isOneClickAway(e)) {
+	if e.look&offScreen != 0 && (!isBlock(e.DataAtom) || !w.isOneClickAway(e)) {
 		if w.wantsLabel() {
 			w.label = textOf(e.Node)
 		}

@@ -117,8 +117,8 @@ func (s *Store) List(ctx context.Context, most int) (records []Record, cached, c
 // counter and the page cap's tally. It returns how many there were.
 func (s *Store) Clear(ctx context.Context, prefix string) (removed int64, err error) {
 	err = s.write(ctx, func(t *tx) {
-		t.exec("DELETE FROM pages WHERE id IN (SELECT page FROM cache WHERE url = ?)", prefix)
-		removed = t.exec("DELETE FROM pages WHERE substr(url, 1, length(?1)) = ?1", prefix)
+		removed = t.exec("DELETE FROM pages WHERE id IN (SELECT page FROM cache WHERE url = ?)", prefix)
+		removed += t.exec("DELETE FROM pages WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM views WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM hits WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM crawls WHERE substr(start, 1, length(?1)) = ?1 OR substr(root, 1, length(?1)) = ?1", prefix)
