@@ -3,7 +3,6 @@ package porthole
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -68,29 +67,13 @@ func (b *Browser) Crawl(ctx context.Context, r CrawlRequest) (*Crawl, error) {
 	if err != nil {
 		return nil, err
 	}
-	resumed, trouble, err := c.Begin(ctx)
-	if err == nil {
-		err = c.Run(ctx)
-	}
+	resumed, tallies, err := c.Run(ctx)
 	if ctx.Err() != nil {
 		return nil, fault.New(fault.Canceled, "run the same command to resume it", "the crawl was stopped, and its pages so far are searchable")
 	} else if err != nil {
 		return nil, err
 	}
-	tallies, err := c.Loader.Store.Tally(ctx, &c.Crawl)
-	if err != nil {
-		return nil, err
-	}
-	summary := summaryOf(tallies)
-	if summary.Root, summary.Resumed = c.Root, resumed; summary.Pages > 0 {
-		return summary, nil
-	}
-	reasons := []string{"it lists none"}
-	for i, s := range summary.Skipped {
-		reasons = append(reasons[:i], fmt.Sprintf("%d %s", s.Count, s.Reason))
-	}
-	return nil, cmp.Or[error](trouble, fault.New(fault.NotFound, "check the address, or start from another page",
-		"no page of %s could be indexed (%s)", c.Root, strings.Join(reasons, ", ")))
+	return summaryOf(c.Root, resumed, tallies), nil
 }
 
 func (b *Browser) crawlerFor(ctx context.Context, r CrawlRequest) (*crawl.Crawler, error) {
@@ -122,8 +105,8 @@ func (b *Browser) crawlerFor(ctx context.Context, r CrawlRequest) (*crawl.Crawle
 	return c, err
 }
 
-func summaryOf(tallies []store.Tally) *Crawl {
-	c := &Crawl{Skipped: []Skipped{}}
+func summaryOf(root string, resumed bool, tallies []store.Tally) *Crawl {
+	c := &Crawl{Root: root, Resumed: resumed, Skipped: []Skipped{}}
 	kept := map[store.Outcome]*int{store.Added: &c.Added, store.Changed: &c.Changed, store.Unchanged: &c.Unchanged}
 	for _, t := range tallies {
 		if count, ok := kept[t.Outcome]; ok {

@@ -17,7 +17,7 @@ var searchSettings = []setting{
 }
 
 func (a *app) searchCommands() []*cobra.Command {
-	return []*cobra.Command{a.searchCommand(), a.crawlCommand()}
+	return []*cobra.Command{a.searchCommand(), a.crawlCommand(), a.keysCommand()}
 }
 
 func (a *app) searchCommand() *cobra.Command {

@@ -41,10 +41,11 @@ const (
 	badList  store.Outcome = "bad_sitemap"
 )
 
-// Work visits claimed tasks and saves the results together, even if ctx ends. Tasks that it does
+// work visits claimed tasks and saves the results together, even if ctx ends. Tasks that it does
 // not get to go back to the frontier. It returns how long the site wants to be left alone.
-func (c *Crawler) Work(ctx context.Context, tasks []store.Task) (wait time.Duration, err error) {
+func (c *Crawler) work(ctx context.Context, tasks []store.Task) (wait time.Duration, err error) {
 	defer c.Loader.Store.HoldEviction()()
+	defer renewing(func() { _ = c.Loader.Store.ExtendClaim(ctx, &c.Crawl, tasks) })() // a lost claim costs only second requests
 	visits, waits := make([]store.Visit, len(tasks)), make([]time.Duration, len(tasks))
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(requestsAtOnce)
@@ -80,16 +81,22 @@ func waitOf(err error) (wait time.Duration) {
 	return wait
 }
 
+// faultOf returns nil for nil.
+func faultOf(err error) *fault.Error {
+	e, ok := errors.AsType[*fault.Error](err)
+	if !ok && err != nil {
+		return fault.New(fault.Internal, "try again", "the crawl failed: %w", err)
+	}
+	return e
+}
+
 func isGone(e *fault.Error) bool {
 	return e.Status == http.StatusNotFound || e.Status == http.StatusGone
 }
 
 // fail gives a visit its error as the outcome, or another try. A passing failure drops nothing from the index.
 func fail(v *store.Visit, err error) {
-	e, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		e = &fault.Error{Code: fault.Internal}
-	}
+	e := faultOf(err)
 	passing := e.Code == fault.Network || e.Code == fault.Timeout || e.Code == fault.Evicted ||
 		e.Status == http.StatusTooManyRequests || e.Status >= http.StatusInternalServerError
 	switch v.Tries++; {

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,12 +33,28 @@ type Crawler struct {
 	// Progress, if set, is told how many pages are done, and of how many so far.
 	Progress func(done, total int)
 
-	links linkMemory
+	links *linkMemory
 }
 
-// Begin resumes the last pass, or else starts one, and reports which. A start page that cannot be
+// Run works a crawl to its end in this process, and counts its URLs by outcome. It is an error if no page was kept.
+func (c *Crawler) Run(ctx context.Context) (resumed bool, tallies []store.Tally, err error) {
+	c.links = new(linkMemory)
+	resumed, trouble, err := c.begin(ctx)
+	// What another process still holds at the end is taken over, since it may have been killed.
+	for left := true; left && err == nil; {
+		if err = c.workFrontier(ctx); err == nil {
+			left, err = c.Loader.Store.ResumeCrawl(ctx, &c.Crawl)
+		}
+	}
+	if err == nil {
+		tallies, err = c.sumUp(ctx, faultOf(trouble))
+	}
+	return resumed, tallies, err
+}
+
+// begin resumes the last pass, or else starts one, and reports which. A start page that cannot be
 // read is returned as trouble, not as an error, if a sitemap may still lead to others.
-func (c *Crawler) Begin(ctx context.Context) (resumed bool, trouble, err error) {
+func (c *Crawler) begin(ctx context.Context) (resumed bool, trouble, err error) {
 	if resumed, err = c.Loader.Store.ResumeCrawl(ctx, &c.Crawl); err != nil || resumed {
 		return resumed, nil, err
 	}
@@ -67,15 +85,24 @@ func sparesTheSite(e *fault.Error) bool {
 	return e.Code == fault.NeedsJavaScript || e.Code == fault.EmptyPage || isGone(e) || e.Status == http.StatusForbidden
 }
 
-// Run works batches until none is left within the limits.
-func (c *Crawler) Run(ctx context.Context) (err error) {
-	// What another process still holds at the end is taken over, since it may have been killed.
-	for left := true; left && err == nil; {
-		if err = c.workFrontier(ctx); err == nil {
-			left, err = c.Loader.Store.ResumeCrawl(ctx, &c.Crawl)
-		}
+// sumUp indexes what is left to, and counts the crawl's URLs. If no page was kept, it says why.
+func (c *Crawler) sumUp(ctx context.Context, trouble *fault.Error) ([]store.Tally, error) {
+	if err := search.CatchUp(ctx, c.Loader.Store, c.Owner); err != nil {
+		return nil, err
 	}
-	return cmp.Or(err, search.CatchUp(ctx, c.Loader.Store, c.Owner))
+	tallies, err := c.Loader.Store.Tally(ctx, &c.Crawl)
+	if err != nil {
+		return nil, err
+	}
+	reasons := []string{"it lists none"}
+	for i, t := range tallies {
+		if t.Outcome == store.Added || t.Outcome == store.Changed || t.Outcome == store.Unchanged {
+			return tallies, nil
+		}
+		reasons = append(reasons[:i], fmt.Sprintf("%d %s", t.Count, t.Outcome))
+	}
+	return tallies, cmp.Or(trouble, fault.New(fault.NotFound, "check the address, or start from another page",
+		"no page of %s could be indexed (%s)", c.Root, strings.Join(reasons, ", ")))
 }
 
 func (c *Crawler) workFrontier(ctx context.Context) error {
@@ -113,7 +140,7 @@ func (c *Crawler) workFrontier(ctx context.Context) error {
 }
 
 func (c *Crawler) workAndPause(ctx context.Context, tasks []store.Task) error {
-	wait, err := c.Work(ctx, tasks)
+	wait, err := c.work(ctx, tasks)
 	if err == nil && wait > maxPause {
 		return fault.New(fault.Timeout, "run the same command then to resume", "the site asks for a pause of %v", wait)
 	}

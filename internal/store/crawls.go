@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"time"
 )
 
@@ -55,9 +56,7 @@ func (s *Store) ResumeCrawl(ctx context.Context, c *Crawl) (resumed bool, err er
 			args{c.Owner, c.Start, asJSON{c.Rules}}, &c.ID, &c.Root, asTime{&c.Began}) {
 			return
 		}
-		freed := t.exec("UPDATE frontier SET claimed = 0 WHERE crawl = ? AND outcome = '' AND claimed > 0 AND kind = ?", c.ID, PageTask)
-		t.exec("UPDATE frontier SET claimed = 0 WHERE crawl = ? AND outcome = '' AND claimed > 0", c.ID)
-		spend(t, c, -int(freed))
+		release(t, c, math.MaxInt64)
 		resumed = len(waiting(t, c, 1)) > 0
 	})
 	return resumed, err
@@ -81,16 +80,27 @@ func (s *Store) BeginCrawl(ctx context.Context, c *Crawl, seeds []Task) error {
 
 // Tally counts a crawl's URLs by outcome, largest count first.
 func (s *Store) Tally(ctx context.Context, c *Crawl) (tallies []Tally, err error) {
-	err = s.read(ctx, func(t *tx) {
-		var row Tally
-		t.each(`SELECT iif(outcome != '', outcome, depth > ?, ?, ?), count(*), min(url) FROM frontier
-			WHERE crawl = ? AND (kind = ? OR outcome NOT IN ('', ?)) GROUP BY 1 ORDER BY 2 DESC, 1`,
-			args{c.MaxDepth, TooDeep, OverLimit, c.ID, PageTask, Listed}, args{&row.Outcome, &row.Count, &row.Example}, func() bool {
-				tallies = append(tallies, row)
-				return true
-			})
-	})
+	err = s.read(ctx, func(t *tx) { tallies = tally(t, c) })
 	return tallies, err
+}
+
+func tally(t *tx, c *Crawl) (tallies []Tally) {
+	var row Tally
+	t.each(`SELECT CASE WHEN outcome != '' THEN outcome WHEN depth > ? THEN ? ELSE ? END, count(*), min(url) FROM frontier
+		WHERE crawl = ? AND (kind = ? OR outcome NOT IN ('', ?)) GROUP BY 1 ORDER BY 2 DESC, 1`,
+		args{c.MaxDepth, TooDeep, OverLimit, c.ID, PageTask, Listed}, args{&row.Outcome, &row.Count, &row.Example}, func() bool {
+			tallies = append(tallies, row)
+			return true
+		})
+	return tallies
+}
+
+// HasWork reports whether a batch has tasks of a crawl, or could claim some.
+func (s *Store) HasWork(ctx context.Context, c *Crawl) (left bool, err error) {
+	err = s.write(ctx, func(t *tx) { // so that no batch ends between the two looks
+		left = t.get("SELECT 1 FROM frontier WHERE crawl = ? AND claimed > 0 LIMIT 1", args{c.ID}, new(int)) || len(waiting(t, c, 1)) > 0
+	})
+	return left, err
 }
 
 // Progress returns how many pages a crawl has taken up, and how many it knows of within its limits.

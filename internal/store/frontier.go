@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// claimTerm is how long a batch has its tasks, if it never reports on them.
-const claimTerm = 10 * time.Minute
+// ClaimTerm is how long a batch has its tasks unless it says that it still works, and so how long a
+// killed process holds a crawl up.
+const ClaimTerm = 10 * time.Second
 
 // PageTask is the Kind of a page. Any other is a list of pages, which no limit counts.
 const PageTask = "page"
@@ -49,19 +50,36 @@ type CrawledPage struct {
 // Claim takes up to most tasks for a batch, nearest to the start first, within the crawl's limits.
 func (s *Store) Claim(ctx context.Context, c *Crawl, most int) (tasks []Task, err error) {
 	err = s.write(ctx, func(t *tx) {
+		release(t, c, t.now().UnixMicro())
 		tasks = waiting(t, c, most)
 		pages := 0
 		for _, task := range tasks {
-			var before int64
-			t.get("SELECT claimed FROM frontier WHERE crawl = ? AND url = ?", args{c.ID, task.URL}, &before)
-			t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND url = ?", time.Now().Add(claimTerm).UnixMicro(), c.ID, task.URL)
-			if task.Kind == PageTask && before == 0 {
+			if task.Kind == PageTask {
 				pages++
 			}
 		}
+		claim(t, c, tasks, false)
 		spend(t, c, pages)
 	})
 	return tasks, err
+}
+
+// ExtendClaim keeps the tasks that are still claimed so for another ClaimTerm.
+func (s *Store) ExtendClaim(ctx context.Context, c *Crawl, tasks []Task) error {
+	return s.write(ctx, func(t *tx) { claim(t, c, tasks, true) })
+}
+
+func claim(t *tx, c *Crawl, tasks []Task, claimed bool) {
+	for _, task := range tasks {
+		t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND url = ? AND (claimed > 0) = ?", t.now().Add(ClaimTerm).UnixMicro(), c.ID, task.URL, claimed)
+	}
+}
+
+// release frees the claims that end before a time, and gives their pages back to the limit.
+func release(t *tx, c *Crawl, before int64) {
+	const free = "UPDATE frontier SET claimed = 0 WHERE crawl = ? AND claimed > 0 AND claimed < ?"
+	spend(t, c, -int(t.exec(free+" AND kind = ?", c.ID, before, PageTask)))
+	t.exec(free, c.ID, before)
 }
 
 // waiting ends at the first list, claimed or not. It may bring enough pages to make the other
@@ -71,9 +89,9 @@ func waiting(t *tx, c *Crawl, most int) (tasks []Task) {
 	t.get("SELECT spent FROM crawls WHERE id = ?", args{c.ID}, &spent)
 	var task Task
 	var free bool
-	t.each(`SELECT url, kind, depth, modified, tries, claimed < ?2 FROM frontier
-		WHERE crawl = ?1 AND outcome = '' AND (claimed < ?2 AND depth <= ?3 OR kind != ?4) ORDER BY depth, id LIMIT ?5`,
-		args{c.ID, time.Now().UnixMicro(), c.MaxDepth, PageTask, max(min(most, c.MaxPages-spent), 0)},
+	t.each(`SELECT url, kind, depth, modified, tries, claimed = 0 FROM frontier
+		WHERE crawl = ? AND outcome = '' AND (claimed = 0 AND depth <= ? OR kind != ?) ORDER BY depth, id LIMIT ?`,
+		args{c.ID, c.MaxDepth, PageTask, max(min(most, c.MaxPages-spent), 0)},
 		args{&task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries, &free}, func() bool {
 			if free {
 				tasks = append(tasks, task)

@@ -100,6 +100,11 @@ func (s *Store) Close() error {
 	return s.failed(s.db.Close())
 }
 
+// Ping reports whether the store answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.read(ctx, func(t *tx) { t.get("SELECT size FROM totals", nil, new(int64)) })
+}
+
 // Path returns the name of the store's file.
 func (s *Store) Path() string { return s.path }
 

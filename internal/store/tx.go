@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 )
 
 // A tx runs statements until one fails, and keeps that error.
@@ -38,6 +40,12 @@ func (s *Store) write(ctx context.Context, run func(*tx)) error {
 	}
 	return s.failed(t.sql.Commit())
 }
+
+// now is the time by the clock that all the store's processes share.
+func (t *tx) now() time.Time { return time.Now() }
+
+// fail keeps err, unless a statement has failed already.
+func (t *tx) fail(err error) { t.err = cmp.Or(t.err, err) }
 
 // prepare returns a query's statement, parsed once for each connection, or nil after an error.
 func (t *tx) prepare(query string) *sql.Stmt {

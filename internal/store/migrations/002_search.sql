@@ -71,5 +71,6 @@ CREATE TABLE frontier (
     UNIQUE (crawl, url)
 ) STRICT;
 CREATE INDEX frontier_waiting ON frontier (crawl, depth) WHERE outcome = '';
+CREATE INDEX frontier_claimed ON frontier (crawl) WHERE claimed > 0;
 CREATE INDEX frontier_by_content ON frontier (crawl, content) WHERE content IS NOT NULL;
 CREATE INDEX frontier_by_canonical ON frontier (crawl, canonical) WHERE canonical IS NOT NULL;
