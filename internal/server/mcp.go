@@ -1,9 +1,7 @@
-// Package server offers a Browser's tools to other programs.
 package server
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -13,7 +11,16 @@ import (
 
 // MCP returns a Model Context Protocol server with these tools.
 func MCP(b *porthole.Browser, offered []tools.Tool) *mcp.Server {
-	s := mcp.NewServer(&mcp.Implementation{Name: "porthole", Version: porthole.Version}, &mcp.ServerOptions{Instructions: tools.Instructions})
+	return newMCP("porthole", tools.Instructions, offered, func(ctx context.Context, tool tools.Tool, arguments []byte) (string, error) {
+		return tool.Call(ctx, b, arguments)
+	})
+}
+
+func newMCP(name, instructions string, offered []tools.Tool, call func(context.Context, tools.Tool, []byte) (string, error)) *mcp.Server {
+	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: porthole.Version}, &mcp.ServerOptions{
+		Instructions: instructions,
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes, so no client need listen
+	})
 	for _, tool := range offered {
 		annotations := &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly}
 		if tool.Local {
@@ -21,7 +28,11 @@ func MCP(b *porthole.Browser, offered []tools.Tool) *mcp.Server {
 		}
 		s.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema, Annotations: annotations},
 			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				text, err := call(ctx, b, tool, request.Params.Arguments)
+				var text string
+				err := safely(func() (err error) {
+					text, err = call(ctx, tool, request.Params.Arguments)
+					return err
+				})
 				if err != nil {
 					text = tools.Explain(err).Error()
 				}
@@ -29,14 +40,4 @@ func MCP(b *porthole.Browser, offered []tools.Tool) *mcp.Server {
 			})
 	}
 	return s
-}
-
-// call keeps a fault in one call from ending the session.
-func call(ctx context.Context, b *porthole.Browser, tool tools.Tool, arguments []byte) (text string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s failed: %v", tool.Name, cause)
-		}
-	}()
-	return tool.Call(ctx, b, arguments)
 }

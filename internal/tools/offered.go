@@ -1,0 +1,22 @@
+package tools
+
+// Offered returns every tool for a user who may act, or for one who may only read.
+func Offered(act bool) []Tool {
+	if act {
+		return append(Searching(), Acting()...)
+	}
+	return append(Searching(), Reading()...)
+}
+
+// Crawling describes the call that starts a crawl. No model is given it.
+func Crawling() Tool {
+	texts := Schema{Type: "array", Items: &text}
+	return Tool{
+		Name: "crawl",
+		Description: "Start to make a site searchable, from url down. scope: more folders. exclude: texts that a URL may not hold. " +
+			"max_depth: -1 follows no link. fresh: refetch every page.",
+		Schema: object(map[string]Schema{
+			"url": text, "scope": texts, "exclude": texts, "max_pages": integer, "max_depth": integer, "fresh": boolean,
+		}, "url"),
+	}
+}
