@@ -69,9 +69,6 @@ func judgeContent(sets, work string) {
 		}
 		web.Add(p.truth, strings.Join(chosen, "\n"))
 		best.Add(p.truth, strings.Join(labelled, "\n"))
-		if os.Getenv("V") != "" {
-			fmt.Printf("%s %s %.2f %.2f truth %d chosen %d\n", p.truth.ID, p.truth.Type, data.F1(p.truth.Main, strings.Join(labelled, "\n")), data.F1(p.truth.Main, strings.Join(chosen, "\n")), len(p.truth.Main), len(strings.Join(chosen, "\n")))
-		}
 	}
 	fmt.Printf("web    F1 %.4f (%s); the labels themselves: %.4f\nworld  F1 %.4f\n", web.F1(), web.ByType(), best.F1(), world.F1())
 }

@@ -4,15 +4,14 @@ usage: blocks.py WORK first|second OUT
 Writes one model for each fold into WORK, and the model of all the samples to OUT.
 """
 
-import os
 import sys
 from pathlib import Path
 
 from catboost import CatBoost, Pool
 from forest import FOLDS, TREE_OPTIONS, Bytes, Floats, encode, read_samples
 
-TREES = {"first": int(os.environ.get("T1", 300)), "second": int(os.environ.get("T2", 200))}
-RATES = {"first": 0.07, "second": 0.05}
+TREES = {"first": 900, "second": 300}
+RATES = {"first": 0.06, "second": 0.04}
 
 
 def fit(name: str, features: Bytes, facts: Floats) -> bytes:

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +15,7 @@ import (
 func judgeBylines(sets, _ string) {
 	type count struct{ known, given, same int }
 	var authors, dates count
-	add := func(c *count, id, truth, got string) {
+	add := func(c *count, truth, got string) {
 		if truth == "" {
 			return
 		}
@@ -25,16 +24,13 @@ func judgeBylines(sets, _ string) {
 		if c == &dates {
 			same = got != "" && strings.HasPrefix(truth, got)
 		}
-		if got != "" && !same && os.Getenv("V") != "" {
-			fmt.Println(id, truth, "≠", got)
-		}
 		*c = count{c.known + 1, c.given + one(got != ""), c.same + one(same)}
 	}
 	set := filepath.Join(sets, "web")
 	for _, truth := range data.Rows[data.Truth](set, "truth") {
 		if p, err := extract.Page(context.Background(), data.Source(set, truth.ID)); err == nil {
-			add(&authors, truth.ID, truth.Author, p.Author)
-			add(&dates, truth.ID, truth.Date, p.Published)
+			add(&authors, truth.Author, p.Author)
+			add(&dates, truth.Date, p.Published)
 		}
 	}
 	fmt.Printf("authors %+v\ndates   %+v\n", authors, dates)

@@ -42,7 +42,11 @@ func writeLexicons(sets, work string) {
 				}
 			}
 		}
-		data.Must(0, os.WriteFile(filepath.Join(work, fmt.Sprintf("lexicon%d.txt", fold)), []byte(lexiconOf(votes)), 0o644))
+		name := fmt.Sprintf("lexicon%d.txt", fold)
+		if fold == folds {
+			name = "lexicon.txt"
+		}
+		data.Must(0, os.WriteFile(filepath.Join(work, name), []byte(lexiconOf(votes)), 0o644))
 	}
 }
 

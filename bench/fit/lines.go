@@ -200,12 +200,6 @@ func judgeRanker(sets, work string) {
 				ranking := index.RankWith(models[p.fold], q.text)
 				cost, calls := costOf(reader, ranking, q)
 				asked, spent, atOnce, weak = asked+1, spent+cost, atOnce+one(calls == 1), weak+one(ranking.Weak)
-				if os.Getenv("V") == set && calls > 1 {
-					fmt.Println(cost, p.URL, len(p.Lines), p.Main, q.spans, q.text)
-					if len(q.spans) > 0 {
-						fmt.Println("     ", p.Lines[q.spans[0][0]].Marked())
-					}
-				}
 			}
 			for _, q := range previous[:min(len(previous), 20)] {
 				strangers, weakStrangers = strangers+1, weakStrangers+one(index.RankWith(models[p.fold], q.text).Weak)

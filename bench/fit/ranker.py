@@ -4,7 +4,6 @@ usage: ranker.py WORK OUT
 Writes one model for each fold into WORK, and the model of all the samples to OUT.
 """
 
-import os
 import sys
 from pathlib import Path
 
@@ -15,13 +14,12 @@ from scipy.optimize import minimize
 
 # What one question of web, written, qasper, squad and xquad counts for. Real pages have few and matter most.
 SET_WEIGHTS = np.array([4, 3, 2, 1, 1], dtype=np.float32)
-PENALTY = float(os.environ.get("PENALTY", 30))
-TREES = int(os.environ.get("TREES", 200))
+PENALTY = 30
+TREES = 80
 
 
 def fit_linear(features: Bytes, group: Floats, share: Floats, offset: Floats, weight: Floats) -> Floats:
-    spread = features.std(axis=0, dtype=np.float32) + 1e-3
-    spread = np.maximum(spread, 0.2)
+    spread = np.maximum(features.std(axis=0, dtype=np.float32), 0.2)
     scaled = (features - features.mean(axis=0, dtype=np.float32)) / spread
     _, starts, member = np.unique(group, return_index=True, return_inverse=True)
 

@@ -24,6 +24,7 @@ for model in ${@:-content meanings ranker}; do
     done
     cp "$work"/{lexicon.txt,first.bin,second.bin} ../internal/content/
     fit judge-content
+    fit judge-bylines
     ;;
   meanings)
     fit stems

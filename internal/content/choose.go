@@ -1,21 +1,6 @@
 package content
 
-import (
-	"os"
-	"strconv"
-
-	"porthole/internal/page"
-)
-
-// Env is temporary.
-func Env(name string, otherwise float32) float32 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 32); err == nil {
-		return float32(v)
-	}
-	return otherwise
-}
-
-var docSize, docChance, th, gapChance = Env("DS", 20000), Env("DC", 0.25), Env("TH", 0.58), Env("GC", 0.3)
+import "porthole/internal/page"
 
 // choose turns chances into a choice, and then mends what a reader would find broken.
 func (l *layout) choose(chances []float32) []bool {
@@ -62,7 +47,7 @@ func (l *layout) threshold(chances []float32) float32 {
 		chosen.add(byChance[step])
 		best = max(best, 2*share(chosen.main, chosen.all+all.main))
 	}
-	return best * th
+	return best * 0.62
 }
 
 // keepShortPage goes by landmarks on a page that fits a window: there is little to save, and a
@@ -83,6 +68,7 @@ func (l *layout) keepShortPage(main []bool, chances []float32) {
 // keepLongDocument keeps all the running text of a manual or a paper. The model saw few that long,
 // and tires of them.
 func (l *layout) keepLongDocument(main []bool) {
+	const shortest = 20_000
 	chosen := make([]int32, len(l.boxes))
 	for i, b := range l.Blocks {
 		if main[i] {
@@ -98,7 +84,7 @@ func (l *layout) keepLongDocument(main []bool) {
 			core = &l.boxes[i]
 		}
 	}
-	if float32(chosen[0]) < docSize || share(chosen[0], core.size) < 0.5 {
+	if chosen[0] < shortest || share(chosen[0], core.size) < 0.5 {
 		return
 	}
 	// A name such as "comments" or "share" sets text apart only at the document's ends.
@@ -120,7 +106,7 @@ func (l *layout) keepLongDocument(main []bool) {
 // fillGaps keeps code, call-outs and pictures that stand between main blocks. Taken out, they would
 // leave a hole that the reader cannot see.
 func (l *layout) fillGaps(main []bool, chances []float32) {
-	const widest = 4 // blocks
+	const widest, leastChance = 4, 0.3 // a gap's blocks, and a sentence's chance
 	last := -1
 	for i, isMain := range main {
 		if !isMain {
@@ -129,7 +115,7 @@ func (l *layout) fillGaps(main []bool, chances []float32) {
 		for gap := last + 1; last >= 0 && i-last-1 <= widest && gap < i; gap++ {
 			b := &l.Blocks[gap]
 			main[gap] = b.Kind == page.Code || l.boxes[b.Box].roles&callOut != 0 || b.Pictured == b.Size && b.Linked == 0 ||
-				l.blocks[gap].endsSentence && b.Linked == 0 && chances[gap] > gapChance
+				l.blocks[gap].endsSentence && b.Linked == 0 && chances[gap] > leastChance
 		}
 		last = i
 	}

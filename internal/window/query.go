@@ -3,7 +3,6 @@ package window
 import (
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -12,20 +11,16 @@ import (
 	"porthole/internal/tokens"
 )
 
-func env(name string, otherwise float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return otherwise
-}
-
-var sureness, later, headingShare, power = env("SURE", 0.96), env("LATER", 0.9), env("HS", 0.5), env("POW", 0.85)
-
 const (
+	// The first part ends at a line with less chance than this for each of its tokens: one call in a
+	// hundred saved is worth 60 tokens. Later parts are full, since the ranker was wrong once.
+	leastWorth = 1.0 / 6000
 	// maxMisfits is how many lines may fail to fit before a part counts as full.
 	maxMisfits = 6
 	// maxEchoedQuery is the longest query, in tokens, that a last line repeats.
 	maxEchoedQuery = 20
+	// sizeMatters is below 1 since bytes are only a rough measure of tokens.
+	sizeMatters = 0.85
 	// labelBytes is about what a line's label costs, in bytes of text.
 	labelBytes = 20
 )
@@ -49,23 +44,23 @@ func (r *Reader) For(q Query, size int) (View, error) {
 func (r *Reader) ForRanking(ranking rank.Ranking, q Query, size int) (View, error) {
 	quoted := strconv.Quote(q.Text)
 	echo := min(tokens.Count(quoted), maxEchoedQuery+1)
+	v := View{Summary: count(len(r.Page.Lines), "line", "lines")}
+	if ranking.Weak {
+		v.Summary += "; nothing matches the query well"
+	}
+	// The last line has room for any of its forms, so that the lines do not depend on which it takes.
+	const longestHit = 9
+	footer := tokens.Count("-- "+v.Summary+"; more: query=, part=999999") + max(min(echo, maxEchoedQuery), longestHit)
 	parts := r.newParts(ranking.Chances)
 	var p *packer
 	for part := 1; part <= q.Part; part++ {
 		if parts.done() {
 			return View{}, fault.New(fault.BadRequest, "every line has been shown, so try another page", "this query has %s", count(part-1, "part", "parts"))
 		}
-		p = r.newPacker(size, min(echo, maxEchoedQuery))
-		if part == 1 {
-			parts.fill(p, sureness)
-		} else {
-			parts.fill(p, later)
-		}
+		p = r.newPacker(size, footer-footerRoom)
+		parts.fill(p, part == 1)
 	}
-	v := View{Lines: p.lines, Summary: count(len(r.Page.Lines), "line", "lines")}
-	if ranking.Weak {
-		v.Summary += "; nothing matches the query well"
-	}
+	v.Lines = p.lines
 	switch {
 	case parts.done():
 		v.Summary += "; all shown"
@@ -86,20 +81,19 @@ type parts struct {
 	queue []int32
 	next  int
 	shown []bool
-	left  float64 // the chance that the answer is in a line not yet shown
 }
 
 // newParts orders lines by chance for each token. Bytes stand in for tokens, which are slow to count.
 func (r *Reader) newParts(chances []float32) *parts {
-	s := &parts{chances: chances, queue: make([]int32, len(chances)), shown: make([]bool, len(chances)), left: 1}
+	s := &parts{chances: chances, queue: make([]int32, len(chances)), shown: make([]bool, len(chances))}
 	keys := make([]uint64, len(chances))
 	for n, chance := range chances {
 		size := float64(len(r.Page.Lines[n].Text) + labelBytes)
 		if h, ok := r.Page.HeadingOf(n); ok {
-			size += headingShare * float64(len(r.Page.Lines[h].Text)+labelBytes)
+			size += float64(len(r.Page.Lines[h].Text)+labelBytes) / 2 // lines often share one
 		}
 		// Positive floats sort as their bits do.
-		keys[n] = uint64(^math.Float32bits(chance/float32(math.Pow(size, power))))<<32 | uint64(n)
+		keys[n] = uint64(^math.Float32bits(chance/float32(math.Pow(size, sizeMatters))))<<32 | uint64(n)
 	}
 	slices.Sort(keys)
 	for i, key := range keys {
@@ -110,35 +104,29 @@ func (r *Reader) newParts(chances []float32) *parts {
 
 func (s *parts) done() bool { return s.next == len(s.queue) }
 
-// fill deals lines into a window until it is full, or holds so much of the chance that was left.
-func (s *parts) fill(p *packer, share float64) {
-	enough := s.left * (1 - share)
+// fill deals lines into a window until it is full, or if it may stop early, until they are not worth their tokens.
+func (s *parts) fill(p *packer, mayStop bool) {
 	var misfits []int32
-	for ; !s.done() && len(misfits) < maxMisfits && (len(p.lines) == 0 || share == 1 || s.left > enough); s.next++ {
+	for ; !s.done() && len(misfits) < maxMisfits; s.next++ {
 		n, before := s.queue[s.next], len(p.lines)
 		if s.shown[n] {
 			continue
+		}
+		if mayStop && before > 0 && s.chances[n] < leastWorth*float32(p.cost(int(n))) {
+			break
 		}
 		if !p.add(int(n)) {
 			misfits = append(misfits, n)
 			continue
 		}
-		s.markShown(int(n))
+		s.shown[n] = true
 		for _, line := range p.lines[before:] {
-			if p.whole[line.Number] {
-				s.markShown(line.Number)
-			}
+			s.shown[line.Number] = s.shown[line.Number] || p.whole[line.Number]
 		}
 	}
 	s.next -= len(misfits)
 	copy(s.queue[s.next:], misfits)
 	for !s.done() && s.shown[s.queue[s.next]] {
 		s.next++
-	}
-}
-
-func (s *parts) markShown(n int) {
-	if !s.shown[n] {
-		s.shown[n], s.left = true, s.left-float64(s.chances[n])
 	}
 }
