@@ -61,7 +61,7 @@ func layOut(p *page.Page, blocks []block, anchors []anchor) (*page.Page, error) 
 	p.Anchors = make(map[string]int, len(anchors))
 	for i := len(anchors) - 1; i >= 0; i-- { // backwards, so that the first of two with one name wins
 		if a := anchors[i]; a.block < len(blocks) {
-			p.Anchors[a.name] = min(firstLine[a.block], len(p.Lines)-1)
+			p.Anchors[strings.Clone(a.name)] = min(firstLine[a.block], len(p.Lines)-1) // cloned, or the page would keep its source alive
 		}
 	}
 	return p, nil
