@@ -58,21 +58,31 @@ func (w *walker) control(e element) bool {
 	if href := Annotation(e.Node, "@href"); href != "" && len(href) <= maxAddress {
 		w.links[id] = href
 	}
+	c, value := controlOf(e.Node), Annotation(e.Node, "@value")
+	if len(value) > maxValue {
+		c.Value = "(the lines below)"
+	}
 	w.out.space()
 	opened := w.out.open(span{page.LinkOpen, id})
-	w.out.write(markerOf(controlOf(e.Node)))
+	w.out.write(markerOf(c))
 	if opened {
 		w.out.close()
 	}
-	w.out.space()
-	if value := Annotation(e.Node, "@value"); len(value) > maxValue {
-		for line := range strings.Lines(value) {
-			w.endBlock()
-			w.out.write(line)
-		}
-		w.endBlock()
+	if w.out.space(); len(value) > maxValue {
+		w.longValue(e, value)
 	}
 	return true
+}
+
+// longValue writes a field's text as lines of the page, which are in view if the field is.
+func (w *walker) longValue(e element, value string) {
+	for line := range strings.Lines(value) {
+		if w.endBlock(); e.PrevSibling != nil && Annotation(e.PrevSibling, ViewKey) != "" {
+			w.control(element{Node: e.PrevSibling})
+		}
+		w.out.write(line)
+	}
+	w.endBlock()
 }
 
 func controlOf(n *html.Node) page.Control {

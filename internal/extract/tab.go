@@ -43,6 +43,7 @@ func Tab(url string, root *html.Node, tab page.Tab) (*page.Page, error) {
 	if len(w.blocks) == 0 {
 		w.blocks = []block{{text: "(the page shows no text and no controls)"}}
 	}
+	w.joinLinks(p)
 	sights, anchors := sightsIn(w.anchors)
 	if _, err := layOut(p, w.blocks, anchors); err != nil {
 		return nil, err
@@ -50,6 +51,35 @@ func Tab(url string, root *html.Node, tab page.Tab) (*page.Page, error) {
 	tab.View = linesInView(p, sights)
 	labelLinks(p)
 	return p, nil
+}
+
+// joinLinks puts the links of a menu on shared lines, since a line's label costs more than most of them.
+func (w *walker) joinLinks(p *page.Page) {
+	const longest = 200 // bytes
+	isLink := func(b block) bool {
+		if b.kind != page.Prose && b.kind != page.Item || isNumber(b.prefix) || strings.LastIndexByte(b.text, page.LinkOpen) != 0 || b.text[len(b.text)-1] != page.LinkClose {
+			return false
+		}
+		_, isControl := p.Controls[page.Line{Text: b.text}.LinkIDs()[0]]
+		return !isControl
+	}
+	var joined []block
+	moved, open := make([]int, len(w.blocks)+1), false
+	for i, b := range w.blocks {
+		if last := len(joined) - 1; open && isLink(b) && b.prefix == joined[last].prefix && len(joined[last].text)+len(b.text) < longest {
+			joined[last].text += " " + b.text
+		} else {
+			if b.term > 0 {
+				b.term = int32(moved[b.term-1] + 1)
+			}
+			joined, open = append(joined, b), isLink(b)
+		}
+		moved[i], moved[i+1] = len(joined)-1, len(joined)
+	}
+	for i, a := range w.anchors {
+		w.anchors[i].block = moved[min(a.block, len(w.blocks))]
+	}
+	w.blocks = joined
 }
 
 // A sight is a block in the viewport.

@@ -207,7 +207,7 @@ func (e *Engine) end(idleSince time.Time, all bool) {
 	}
 	for key, b := range e.browsers {
 		for _, v := range b.visitors {
-			if all || len(v.tabs) == 0 && v.used.Before(idleSince) {
+			if all || len(v.tabs)+v.creating == 0 && v.used.Before(idleSince) {
 				ends = append(ends, v.retire())
 			}
 		}

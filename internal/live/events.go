@@ -52,10 +52,12 @@ var tabEvents = map[string]func(t *tab, session string, ev *event){
 	},
 	"Input.dragIntercepted": func(t *tab, _ string, ev *event) { t.dragged = ev.Data },
 
-	// Our script sees a page's own requests, but not those for more of its code.
+	// Our script sees a page's own requests, but not those for its code and pictures.
 	"Network.requestWillBeSent": func(t *tab, _ string, ev *event) {
 		if ev.Type == "Script" || ev.Type == "Stylesheet" {
-			t.loading[ev.RequestID] = time.Now()
+			t.loading[ev.RequestID] = time.Now().Add(maxAside)
+		} else if ev.Type == "Image" {
+			t.loading[ev.RequestID] = time.Now().Add(maxPicture)
 		}
 	},
 	"Network.loadingFinished": func(t *tab, _ string, ev *event) { delete(t.loading, ev.RequestID) },

@@ -3,8 +3,10 @@ package live
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -111,20 +113,29 @@ func parseKey(text string) (k key, err error) {
 	return k, nil
 }
 
+// enterHeld is how long Enter stays down. A page that checks for unsaved changes as a key comes up
+// would otherwise do so before its form has gone.
+const enterHeld = 30 * time.Millisecond
+
 func (t *tab) strike(ctx context.Context, keys ...key) error {
+	const method = "Input.dispatchKeyEvent"
 	var events []chromium.Params
 	for _, k := range keys {
-		for _, kind := range []string{"keyDown", "keyUp"} {
-			ev := chromium.Params{"type": kind, "key": k.name, "code": k.code, "windowsVirtualKeyCode": k.number, "modifiers": k.modifiers}
-			if kind == "keyDown" {
-				if ev["text"] = k.text; k.command != "" {
-					ev["commands"] = []string{k.command}
-				}
-			}
-			events = append(events, ev)
+		up := chromium.Params{"type": "keyUp", "key": k.name, "code": k.code, "windowsVirtualKeyCode": k.number, "modifiers": k.modifiers}
+		down := maps.Clone(up)
+		if down["type"], down["text"] = "keyDown", k.text; k.command != "" {
+			down["commands"] = []string{k.command}
 		}
+		if events = append(events, down); k.name == "Enter" {
+			if err := t.dispatch(ctx, method, events); err != nil {
+				return err
+			}
+			time.Sleep(enterHeld)
+			events = nil
+		}
+		events = append(events, up)
 	}
-	return t.dispatch(ctx, "Input.dispatchKeyEvent", events)
+	return t.dispatch(ctx, method, events)
 }
 
 // press strikes keys, several if spaces part them, in a control or wherever the focus is.

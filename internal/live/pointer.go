@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"porthole/internal/chromium"
 	"porthole/internal/fault"
 )
 
-// maxPresses is how often a press that reached no frame is repeated.
+// maxPresses is how often a press that did not reach its element is repeated.
 const maxPresses = 3
 
 // A point is in CSS pixels of a viewport.
@@ -76,7 +75,10 @@ func (r *run) tap(ctx context.Context, h handle, s stroke, last bool) error {
 			return err
 		}
 		r.sent = false
-		time.Sleep(50 * time.Millisecond) // for a frame to be drawn where it now is
+		if _, err := r.tab.settle(ctx, nil); err != nil {
+			return err
+		}
+		h.tell("begin")
 	}
 	return fault.New(fault.NoEffect, "look at the page again", "the click did not reach it")
 }

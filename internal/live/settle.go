@@ -16,6 +16,8 @@ const (
 	maxSettle = 10 * time.Second
 	// maxAside is how long its frames and late code are, unless the step was in one.
 	maxAside = 2 * time.Second
+	// maxPicture is how long a picture is, since an icon has no size until it comes.
+	maxPicture = 250 * time.Millisecond
 )
 
 // A rest is how a page stands once it has been waited for.
@@ -90,7 +92,7 @@ func (t *tab) settleFrames(ctx context.Context, frames []*frame, top, acted *fra
 // isLoaded reports whether no navigation or code is on its way. The caller holds mu.
 func (t *tab) isLoaded() bool {
 	maps.DeleteFunc(t.navigating, func(id string, since time.Time) bool { return id != t.target && time.Since(since) > maxAside })
-	maps.DeleteFunc(t.loading, func(_ string, since time.Time) bool { return time.Since(since) > maxAside })
+	maps.DeleteFunc(t.loading, func(_ string, deadline time.Time) bool { return time.Now().After(deadline) })
 	return len(t.navigating)+len(t.loading) == 0
 }
 

@@ -32,7 +32,7 @@ type tab struct {
 	ended     error
 	interrupt context.CancelCauseFunc
 	frames    map[string]*frame
-	// navigating and loading hold when each frame's navigation, and each request for code, began.
+	// navigating holds when each frame's navigation began; loading, until when each request is waited for.
 	navigating, loading map[string]time.Time
 	url                 string
 	document, status    int

@@ -23,7 +23,7 @@ var unescaper = strings.NewReplacer("\r", "\n", "\f", "\t")
 // build puts the records that look.js wrote under root, and returns the places of frames. Addresses
 // are resolved against base, if there is one.
 func (s *scan) build(f *frame, records, base string, root *html.Node) (holders []*html.Node) {
-	at, depth := root, 0
+	at, open := root, []*html.Node{}
 	for record := range strings.SplitSeq(records, "\n") {
 		switch {
 		case record == "":
@@ -31,14 +31,19 @@ func (s *scan) build(f *frame, records, base string, root *html.Node) (holders [
 			at.AppendChild(&html.Node{Type: html.TextNode, Data: s.masks.Replace(unescaper.Replace(record[1:]))})
 		case record[0] == '^':
 			at.AppendChild(newElement("span", html.Attribute{Namespace: extract.Namespace, Key: extract.ViewKey, Val: record[1:]}))
-		case record[0] == '<' && depth < maxDepth:
+		case record[0] == '<' && len(open) < maxDepth:
 			n := s.element(f, strings.Split(record[1:], "\t"), base)
-			at.AppendChild(n)
-			if at, depth = n, depth+1; extract.Annotation(n, frameKey) != "" {
+			if at.AppendChild(n); n.DataAtom == atom.Tr && at.DataAtom == atom.Table { // scripts may leave out what a parser adds
+				at.RemoveChild(n)
+				at.AppendChild(newElement("tbody"))
+				at.LastChild.AppendChild(n)
+			}
+			open = append(open, at)
+			if at = n; extract.Annotation(n, frameKey) != "" {
 				holders = append(holders, n)
 			}
-		case record[0] == '>' && depth > 0:
-			at, depth = at.Parent, depth-1
+		case record[0] == '>' && len(open) > 0:
+			at, open = open[len(open)-1], open[:len(open)-1]
 		}
 	}
 	return holders

@@ -70,6 +70,7 @@ func (e *Engine) visitorFor(ctx context.Context, c Caller, reading bool) (*visit
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	v.used = time.Now()
 	if v.browser.visitors[v.context], v.browser.used = v, v.used; !reading {
 		e.visitors[v.visitorKey] = v
 	}
@@ -125,6 +126,7 @@ func (v *visitor) blankTab(ctx context.Context) (*tab, error) {
 	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	v.used = time.Now()
 	if v.creating--; err == nil && t == nil {
 		err = cmp.Or(ctx.Err(), chromium.ErrClosed)
 	}

@@ -109,6 +109,13 @@ func (r *Reader) listed(lines []int, notes []string, size int) (v View, left []i
 		v.Outline = tokens.Cut("-- "+strings.Join(notes, "\n-- "), size/notesShare) + "\n"
 	}
 	p := r.newPacker(size, tokens.Count(v.Outline))
+	lines = lines[:min(len(lines), size)] // more than could fit
+	// In a tab, the last heading before a sidebar or a dialog is seldom its own.
+	for _, n := range lines {
+		if heading, ok := r.Page.HeadingOf(n); ok && !slices.Contains(lines, heading) {
+			p.at[heading] = -1
+		}
+	}
 	for len(lines) > 0 && p.add(lines[0]) {
 		lines = lines[1:]
 	}

@@ -4,14 +4,15 @@ const PRESSES = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
 // The element that the next press is meant for, and what became of it.
 let aimed = null;
 
-// The page may move between the hit test and the press. A press that strays is swallowed.
+// The page may move between the hit test and the press, or a control shrink from under the pointer.
+// What strays is swallowed, and tried again.
 function onPress(event) {
   if (!aimed || !event.isTrusted) return;
-  if (!aimed.arrived) {
-    const hit = hitAt(event.clientX, event.clientY);
-    aimed.arrived = true;
-    if (!reaches(hit, aimed.el)) aimed.strayed = describe(hit, aimed.el);
-  }
+  const {el} = aimed;
+  const shrank = event.type === 'click' && isShown(el) && event.target !== el && event.target.contains(el) && !el.matches('option') && getComputedStyle(el).pointerEvents !== 'none' &&
+    isWithin(el, hitAt(event.clientX, event.clientY));
+  aimed.strayed ||= shrank || !aimed.pressed && !reaches(hitAt(event.clientX, event.clientY), el);
+  aimed.pressed = true;
   if (aimed.strayed) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -28,7 +29,7 @@ function describe(cover, el) {
   if (!layer) return 'something that takes no input';
   const dialog = [...document.querySelectorAll('dialog[open], [role=dialog], [role=alertdialog]')].find(isShown);
   const words = squash(layer.innerText) || givenName(layer) || squash(shadowOf(layer)?.lastElementChild?.innerText) || squash(dialog?.innerText);
-  return words ? `"${words.length > 100 ? words.slice(0, 100).replace(/\s+\S*$/, '') + '…' : words}"` : `a blank ${layer.localName} (${hintOf(layer) || 'no name'})`;
+  return words ? `"${shortened(words, 100)}"` : `a blank ${layer.localName} (${hintOf(layer) || 'no name'})`;
 }
 
 function usable(id, evenDisabled) {
@@ -72,10 +73,9 @@ calls.expect = id => {
 };
 
 calls.landed = () => {
-  const {arrived, strayed} = aimed ?? {arrived: true};
+  const {pressed, strayed} = aimed ?? {pressed: true};
   aimed = null;
-  if (strayed) throw covered(strayed);
-  return !!arrived;
+  return !!pressed && !strayed;
 };
 
 // cornerOf gives where a frame's document starts, and how much it is scaled.

@@ -37,14 +37,15 @@ function standsIn(label) {
 // declaredRole is the role that an element has by its tag or its ARIA role.
 function declaredRole(el, up) {
   const declared = ARIA_ROLES.get(el.getAttribute('role'));
+  if (up.inControl && el.localName === 'a' && el.getAttribute('role') === 'presentation') return 'none';
   switch (el.localName) {
     case 'input': return INPUT_ROLES.get(el.type) ?? (declared === 'combobox' || el.list ? 'combobox' : 'textbox');
     case 'select': return 'select';
     case 'textarea': return 'textbox';
     case 'button': case 'summary': return declared ?? 'button';
     case 'label': return standsIn(el) ? INPUT_ROLES.get(el.control.type) : declared;
-    case 'a': return declared ?? (!el.hasAttribute('href') ? undefined : addressOf(el) ? 'link' : 'button');
-    case 'td': return declared ?? (up.inGrid ? 'cell' : undefined);
+    case 'a': return declared ?? (!el.hasAttribute('href') ? undefined : addressOf(el) || !el.getAttribute('href') ? 'link' : 'button');
+    case 'td': return declared ?? (!up.inGrid ? undefined : el.cellIndex === 0 && isSheet(el.closest('table')) ? 'none' : 'cell');
     case 'video': case 'audio': return el.controls ? 'player' : declared;
   }
   return el.isContentEditable && !el.parentElement?.isContentEditable ? 'textbox' : declared;
@@ -67,6 +68,12 @@ function delegatedBy(target) {
   });
 }
 
+// isSheet reports whether a table is laid out as spreadsheets are: a blank corner above numbered rows.
+function isSheet(table) {
+  const corner = table.tHead?.rows[0]?.cells[0], rows = table.tBodies?.[0]?.rows;
+  return !!corner && !squash(corner.textContent) && squash(rows?.[0]?.cells[0]?.textContent) === '1';
+}
+
 // guessedRole is the role that an element's listeners and cursor suggest.
 function guessedRole(place, delegated) {
   const {el, up} = place;
@@ -81,15 +88,15 @@ function guessedRole(place, delegated) {
   }
   place.cursor = place.style.cursor;
   const pointed = place.pointed = place.cursor !== up.cursor && !up.inControl && CURSORS.get(place.cursor);
-  if (el.localName === 'table' && (pointed || heard & PASTES || el.onpaste)) return 'grid';
-  if (el.getAttribute('draggable') === 'true') return 'draggable';
+  if (el.localName === 'table' && (pointed || heard & PASTES || el.onpaste || isSheet(el) && listeners.get(document) & (PASTES | CLICKS))) return 'grid';
+  if (el.getAttribute('draggable') === 'true' || el.classList.contains('ui-draggable-handle') || el.classList.contains('ui-sortable-handle')) return 'draggable';
   if (heard & DROPS) return 'dropzone';
   if (heard & PASTES) return 'grid';
   if (pointed || heard & CLICKS && !up.inNative) return pointed || 'button';
   if (up.inControl) return;
   if (el.localName === 'canvas') return 'canvas';
+  if (el.getAttribute('tabindex') === '0' && !el.hasAttribute('role') && el.localName !== 'pre') return 'focusable';
   if (heard & HOVERS || el.onmouseover || el.onmouseenter) return 'hover';
-  if (el.getAttribute('tabindex') === '0' && !el.hasAttribute('role') && el.localName !== 'pre') return 'hover';
 }
 
 function wordsOfLabel(node) {
@@ -119,11 +126,12 @@ function iconName(el) {
 }
 
 // hintOf reads an icon's meaning from what CSS draws there, or from the names that its author chose.
-function hintOf(el) {
+function hintOf(el, icons = el.querySelectorAll('i, svg, use, span')) {
+  if (el instanceof SVGGeometryElement) return `${el.getAttribute('fill') ?? ''} ${el.localName}`.trim();
   const drawn = ['::before', '::after'].map(part => getComputedStyle(el, part).content.match(/^"([^\uE000-\uF8FF"]+)"$/)?.[1]).find(Boolean);
-  const names = [el, ...el.querySelectorAll('i, svg, use, span')].slice(0, 3).flatMap(n => [n.getAttribute('class'), n.getAttribute('href')]);
+  const names = [el, ...icons].slice(0, 3).flatMap(n => [n.getAttribute('class'), n.getAttribute('href')]);
   const words = [...names, el.getAttribute('id'), el.getAttribute('src')?.match(/([\w-]+)\.\w+$/)?.[1]].join(' ').toLowerCase().split(/[^a-z\d]+/)
-    .filter(word => /^[a-z]{3,}$/.test(word) && !/^(btn|button|icon|icons|svg|octicon|fas|far|glyphicon|item|flex|small|primary|default)$/.test(word));
+    .filter(word => /^([a-z]{3,}|up)$/.test(word) && !/^(btn|widget|button|icon|icons|svg|octicon|fas|far|glyphicon|item|flex|small|primary|default)$/.test(word));
   return squash(`${drawn ?? ''} ${[...new Set(words)].slice(0, 2).join(' ')}`);
 }
 
@@ -146,7 +154,7 @@ function statesOf(el, role) {
   add('mixed', el.indeterminate && el.type === 'checkbox' || aria('checked') === 'mixed');
   add('pressed', aria('pressed') === 'true');
   add('selected', aria('selected') === 'true' || role !== 'link' && role !== 'pane' && (el.classList.contains('selected') || el.classList.contains('active')));
-  const expanded = el.localName === 'summary' ? `${el.parentElement.open}` : aria('expanded');
+  const expanded = el.localName === 'summary' ? `${el.parentElement.open}` : role !== 'tab' && aria('expanded');
   add('expanded', expanded === 'true');
   add('collapsed', expanded === 'false' && role !== 'combobox');
   add('playing', role === 'player' && !el.paused);
@@ -161,7 +169,7 @@ function statesOf(el, role) {
     add('multiple', el.multiple);
     add(others.length > MAX_OPTIONS || others.join().length > 120 ? `${el.length} options` : 'or ' + others.join(' / '), others.length);
   }
-  add(scrollState(el), role === 'pane' || role === 'textbox' && el.scrollHeight > el.clientHeight + 4 && el.localName === 'textarea');
+  add(scrollState(el), role === 'pane');
   add('disabled', isDisabled(el));
   return states;
 }

@@ -98,7 +98,7 @@ calls.prime = (id, words) => {
   if (el.multiple || el.size > 1) return {...choice, row: idOf(option), multiple: el.multiple};
   el.blur(); // which forgets the letters typed before
   el.focus();
-  el.selectedIndex = option.index - 1;
+  el.selectedIndex = (option.index || el.length) - 1;
   el.addEventListener('input', () => chosen.add(el), {once: true, capture: true});
   chosen.delete(el);
   return {...choice, key: /^[!-~]/.exec(option.label)?.[0] ?? ''};
@@ -150,9 +150,7 @@ calls.firstCell = id => {
   const grid = elementOf(id);
   if (isEditable(grid)) return id;
   const cells = [...grid.querySelectorAll('td, [role=gridcell]')].filter(cell => !cell.closest('thead') && isShown(cell));
-  const corner = grid.querySelector('thead tr > *');
-  const numbered = corner && !squash(corner.textContent) && squash(cells[0]?.textContent) === '1';
-  return idOf(cells[numbered ? 1 : 0] ?? grid);
+  return idOf(cells[isSheet(grid) ? 1 : 0] ?? grid);
 };
 
 // copy puts text on the clipboard, without the page's hearing of it.

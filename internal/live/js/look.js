@@ -5,7 +5,7 @@
 //   ^rank [from to]              says that what follows is in view, or that share of it is
 
 const SKIPPED = new Set(['script', 'style', 'noscript', 'template', 'head', 'link', 'meta', 'datalist', 'defs', 'symbol', 'title', 'desc']);
-const KEPT_ATTRIBUTES = new Set(['id', 'name', 'href', 'alt', 'title', 'aria-label', 'aria-level', 'aria-hidden', 'colspan', 'rowspan', 'start', 'reversed', 'type', 'lang']);
+const KEPT_ATTRIBUTES = new Set(['id', 'name', 'alt', 'title', 'aria-label', 'aria-level', 'aria-hidden', 'colspan', 'rowspan', 'start', 'reversed', 'type', 'lang']);
 const GENERIC = new Set(['div', 'li', 'ul', 'p', 'form', 'section', 'nav', 'dialog', 'details', 'summary', 'header', 'footer']);
 const MAX_DEPTH = 400, MAX_RECORDS = 1e6;
 // What is in view is shown in this order, if not all of it fits.
@@ -28,7 +28,7 @@ class Look {
     if (el.hasAttributes()) {
       for (const name of el.getAttributeNames()) {
         const value = el.getAttribute(name);
-        const kept = this.reading || this.copying ? name !== 'style' && name !== 'hidden' && name[0] !== '@' && value.length < 8192 && !(name === 'value' && isEditable(el)) :
+        const kept = this.reading || this.copying ? name !== 'style' && name !== 'hidden' && name[0] !== '@' && value.length < 8192 && (this.reading || name !== 'href') :
           KEPT_ATTRIBUTES.has(name) || name === 'role' && /^(heading|presentation|img)$/.test(value) || name === 'class' && /line-?n|gutter|check|cross|xmark/.test(value);
         if (kept) record += `\t${name}\t${field(value)}`;
       }

@@ -15,7 +15,7 @@ function roleAt(place, delegated) {
   place.inGrid = role === 'grid' || up.inGrid && role !== 'cell' && el.localName !== 'thead';
   place.inControl = !HOLDERS.has(role) && (up.inControl || !!declared || !!place.pointed || el.localName === 'label');
   place.inNative = up.inNative || !!declared && (el.localName === 'a' || el.localName === 'button');
-  return role;
+  return role === 'none' ? undefined : role;
 }
 
 class Mark {
@@ -30,20 +30,8 @@ class Mark {
     look.marks.push(this);
   }
 
-  // borrow names an unnamed control by the nearest words.
   borrow(runs) {
-    if (this.name || this.role === 'cell') return;
-    const {el, box} = this.place, wordsFollow = /^(checkbox|radio|switch)$/.test(this.role);
-    const [near] = [runs[this.runsBefore - 1], !HOLDERS.has(this.role) && runs[this.runsBefore]].map((run, follows) => {
-      if (!run) return {distance: Infinity};
-      const other = boxOfText(run.node), across = Math.max(0, other.left - box.right, box.left - other.right);
-      const down = Math.max(0, other.top - box.bottom, box.top - other.bottom);
-      return {run, distance: across / 4 + down * 3 + (!!follows === wordsFollow ? 0 : 40) + (run.taken ? 60 : 0)};
-    }).sort((a, b) => a.distance - b.distance);
-    const words = near.distance < 300 ? squash(near.run.node.data).replace(/\s*:$/, '') : '';
-    const beside = words.length > 40 ? words.slice(0, 40).replace(/\s+\S*$/, '') + '…' : words;
-    if (isField(el) && this.role !== 'button' || HOLDERS.has(this.role) || wordsFollow) this.name = beside || el.getAttribute('name') || hintOf(el);
-    else this.name = squash(`${hintOf(el)} ${beside && 'by ' + beside}`);
+    if (!this.name && this.role !== 'cell') this.name = borrowedName(this, runs);
   }
 
   toString() {
@@ -72,7 +60,7 @@ function mark(look, place, role, from) {
     return;
   }
   if (role === 'link' && runs.length && !holds && el.localName === 'a' && addressOf(el) && isPlainLink(place)) {
-    records[place.opening] += '\t@link\t' + idOf(el);
+    records[place.opening] += `\thref\t${field(addressOf(el))}\t@link\t${idOf(el)}`;
     for (const run of runs) run.taken = true;
     remember(el, look.number);
     look.marks.push({role, borrow() {}});
@@ -80,7 +68,8 @@ function mark(look, place, role, from) {
   }
   const own = runs.filter(run => !run.taken), isRow = /^(tr|tbody|thead|table)$/.test(el.localName);
   if (place.guessed && !place.pointed && role !== 'draggable') {
-    if (role === 'hover' && (holds || !isShort || isRow) || box.width * box.height > innerWidth * innerHeight / 2 && !runs.length) return;
+    if (role === 'hover' && !runs.length && !givenName(el) && !el.matches('img, svg, svg *, :has(img, svg)')) return;
+    if (role !== 'button' && (holds || !isShort || isRow) || box.width * box.height > innerWidth * innerHeight / 2 && !runs.length) return;
     if (holds && !/^(li|tr)$/.test(el.localName) || words === null) return;
     // One listener for several lines may tell them apart, so each is a control.
     if (!holds && el.localName !== 'tr' && new Set(runs.map(run => run.place.line)).size > 1) {
@@ -107,6 +96,8 @@ function mark(look, place, role, from) {
 }
 
 function isPlainLink({el, box, outer: {clip}}) {
-  if (el.hasAttribute('aria-expanded') || el.hasAttribute('aria-disabled') || el.getAttribute('href')[0] === '#' && el.closest('h1, h2, h3, h4, h5, h6, dt') && /\p{L}/u.test(el.textContent)) return false;
+  // The extractor takes a fragment in a heading for its permalink, unless it is a control.
+  const unfolds = addressOf(el)[0] === '#' && (listeners.has(el) || el.onclick || el.matches('[data-toggle], [data-bs-toggle]')) && el.closest('h1, h2, h3, h4, h5, h6, dt');
+  if (unfolds || el.matches('[aria-expanded], [aria-disabled=true]')) return false;
   return !overlaps(box, clip) || !pointOn(el, clip).cover;
 }

@@ -10,6 +10,8 @@ const LOOP = 700, ANIMATION = 1200, MESSAGE = 1000;
 const PICTURES = 1000, ANSWERED = 3000;
 // How long a step that should have an effect is given to show one.
 const GRACE = 200;
+// A page with fewer characters than this may not have filled itself in yet.
+const SPARSE = 200;
 
 const EFFECTS = ['input', 'change', 'toggle', 'submit', 'invalid', 'reset', 'scroll', 'copy', 'cut', 'play', 'pause', 'hashchange', 'popstate'];
 const MOVING = /^(opacity|visibility|transform|translate|scale|(max|min)?(height|width)|top|left|right|bottom|margin|clip|grid|flex)/i;
@@ -22,6 +24,12 @@ function onEffect(event) {
   if (event.type === 'scroll') step.activeAt = now();
 }
 
+// Whatever a new input sets off is a new answer, and no loop.
+function onInput() {
+  step?.finished.clear();
+  if (step) step.waitingSince = step.loopingSince = undefined;
+}
+
 // The words round a control, for changes that only CSS makes.
 const surroundings = el => (el?.parentElement?.parentElement ?? el?.parentElement)?.innerText;
 
@@ -29,6 +37,7 @@ calls.begin = () => {
   step = newStep(false);
   Object.assign(step, {focus: focused(), selection: selectionOf(), address: location.href, animations: new Set(document.getAnimations())});
   for (const type of EFFECTS) addListener.call(window, type, onEffect, true);
+  for (const type of ['keydown', 'pointerdown']) addListener.call(window, type, onInput, true);
 };
 
 const selectionOf = () => `${getSelection()} ${focused()?.selectionStart}`;
@@ -48,13 +57,14 @@ function owesAnswer() {
   if ([...document.querySelectorAll(SPINNERS)].some(isShown)) return step.owes = true;
   if (!step.loading) return step.owes = !step.said.length || step.said.some(node => node.isConnected && INTERIM.test(squash(node.textContent)));
   const text = document.body?.innerText ?? '';
-  return step.owes = window === top && text.length < 200 || /^(loading|fetching|please wait).{0,30}$/im.test(text);
+  step.sparse = window === top && text.length < SPARSE;
+  return step.owes = step.sparse && text.length < SPARSE / 5 && !document.querySelector('input, button') || /^(loading|fetching|please wait).{0,30}$/im.test(text);
 }
 
 function isAwaited(task) {
   const time = now();
   if (task.loops) {
-    const stirs = task.kind !== 'timer' || time - step.changedAt < task.delay + 50;
+    const stirs = task.kind !== 'timer' || task.delay < LOOP && time - step.changedAt < task.delay + 50;
     if (!stirs || step.loading && task.kind === 'timer' && !owesAnswer()) return false;
     if (time > Math.max(step.loopingSince, step.start + 300) + LOOP) {
       step.restless = true;
@@ -62,7 +72,8 @@ function isAwaited(task) {
     }
   }
   if (task.kind !== 'timer') return task.kind === 'request' || time - task.start < MESSAGE;
-  return task.delay <= (step.loading ? PROMPT_TIMER_AT_LOAD : PROMPT_TIMER) || task.delay <= SLOW_TIMER && owesAnswer();
+  if (task.delay <= (step.loading ? PROMPT_TIMER_AT_LOAD : PROMPT_TIMER)) return true;
+  return task.delay <= SLOW_TIMER && (owesAnswer() || step.sparse && task.delay < PROMPT_TIMER);
 }
 
 function isAnimating() {
@@ -88,13 +99,13 @@ function isBusy() {
 calls.settle = async (limit, expectsEffect) => {
   const mine = step, start = now();
   if (!mine) return {};
-  step.waitingSince ??= start;
   let briefly = '';
   for (let quiet = false; !quiet;) {
     if (now() - start > limit) {
       step.restless = true;
       break;
     }
+    step.waitingSince ??= now();
     briefly ||= squash(step.said.find(node => node.nodeType === 1 ? isShown(node) : node.parentElement && isShown(node.parentElement))?.textContent);
     const since = now(), busy = isBusy();
     await (busy ? sleep(4) : nextFrame());
@@ -103,7 +114,8 @@ calls.settle = async (limit, expectsEffect) => {
     quiet = !busy && !stirred && !isBusy() && !(expectsEffect && now() - start < GRACE && !hadEffect());
   }
   const later = [...step.tasks].some(task => task.kind === 'timer' && task.delay > SLOW_TIMER && task.delay <= 10 * SLOW_TIMER);
-  return {effect: hadEffect(), busy: !!step.restless || later && !step.loading && owesAnswer(), briefly: step.said.some(node => node.isConnected) ? '' : briefly};
+  const drawn = [...step.stray.keys()].some(node => !restless.has(node));
+  return {effect: hadEffect() || drawn, busy: !!(step.restless || later) && (step.loading || later ? owesAnswer() : true), briefly: step.said.some(node => node.isConnected) ? '' : briefly};
 };
 
 calls.end = () => { step = null; };

@@ -1,15 +1,15 @@
 // Tracks the timers and requests that a step, or the loading of the page, sets off. Work that
 // descends from anything older is ambient, and is not waited for.
 
-const newStep = loading => ({loading, start: now(), tasks: new Set(), finished: new Map(), changedAt: 0, said: []});
+const newStep = loading => ({loading, start: now(), tasks: new Set(), finished: new Map(), changedAt: 0, said: [], stray: new Map()});
 let step = newStep(true);
 let ambient = false, ambientTicks = 0;
 
 // track notes new work. Work whose key has finished twice in this step is a loop.
-function track(kind, key, delay = 0) {
+function track(kind, key, delay = 0, repeated = false) {
   if (!step || ambient) return null;
   const task = {step, kind, key, delay, start: now()};
-  if (step.finished.get(key) >= 2) {
+  if (repeated || step.finished.get(key) >= 2) {
     task.loops = true;
     step.loopingSince ??= task.start;
   }
@@ -40,7 +40,7 @@ function trackTimers(setName, clearNames, tasks, repeats) {
     let task = track('timer', key, delay);
     const id = Reflect.apply(set, window, [function (...args) {
       resume(task);
-      if (repeats && task) tasks.set(id, task = track('timer', key, delay));
+      if (repeats && task) tasks.set(id, task = track('timer', key, delay, true));
       else tasks.delete(id);
       return Reflect.apply(callback, this, args);
     }, ...rest]);
@@ -107,16 +107,20 @@ const restless = new WeakSet();
 const MAX_SAID = 20;
 
 const observer = new MutationObserver(records => {
-  if (step?.loading) {
-    if (!ambient) step.activeAt = step.changedAt = now();
-    if (!ambient && document.readyState !== 'complete') return;
-  }
+  if (step?.loading && !ambient) step.activeAt = step.changedAt = now();
+  if (step?.loading) return;
   for (const record of records) {
-    if (!step || step.loading) restless.add(record.target);
-    if (!step || step.loading || ambient && restless.has(record.target)) continue;
+    if (!step) restless.add(record.target);
+    if (!step || ambient && restless.has(record.target)) continue;
     if (record.type === 'attributes' && record.oldValue === record.target.getAttribute(record.attributeName)) continue;
+    if (ambient) {
+      // A loop that was already running may draw the step's result, but what it changes twice is its own.
+      if ((step.stray.get(record.target) ?? records) !== records) restless.add(record.target);
+      step.stray.set(record.target, records);
+      continue;
+    }
     step.effect = true;
-    if (!ambient) step.activeAt = step.changedAt = now();
+    step.activeAt = step.changedAt = now();
     for (const node of record.type === 'characterData' ? [record.target] : record.addedNodes) {
       if (step.said.length < MAX_SAID && /\S/.test(node.textContent)) step.said.push(node);
     }
