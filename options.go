@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// Home is the folder of the store. The default is "porthole" in the user's data folder.
 	Home string
+	// DatabaseURL, if set, is the PostgreSQL database that holds the store instead.
+	DatabaseURL string
 	// CacheSize is the most bytes of pages kept. The default is 1 GiB.
 	CacheSize int64
 	// PageCap is the most tokens of one page that a user may be shown in all. 0 is no cap.
@@ -73,6 +75,7 @@ func OptionsFrom(getenv func(name string) string) (Options, error) {
 	}
 	o := Options{
 		Home:           getenv("PORTHOLE_HOME"),
+		DatabaseURL:    strings.TrimSpace(getenv("PORTHOLE_DATABASE_URL")),
 		CacheSize:      int64(number("PORTHOLE_CACHE_SIZE", "500MB", parseSize)),
 		PageCap:        int(math.Ceil(number("PORTHOLE_PAGE_CAP", "2000", parseNumber))),
 		AllowPrivate:   list("PORTHOLE_ALLOW_PRIVATE"),

@@ -23,12 +23,13 @@ func (a *app) cacheCommand() *cobra.Command {
 	const recent = 20
 	cmd := &cobra.Command{
 		Use:     "cache",
-		Short:   "List, size and clear the stored pages",
+		Short:   "List, size, clear and copy the stored pages",
 		Example: "  porthole cache\n  porthole cache clear https://example.org/",
 		Args:    cobra.NoArgs,
 		RunE:    listing(recent),
 	}
 	cmd.AddCommand(
+		a.copyCommand(),
 		&cobra.Command{Use: "list", Short: "List every page, last used first", Args: cobra.NoArgs, RunE: listing(-1)},
 		&cobra.Command{Use: "size", Short: "Show how much is stored", Args: cobra.NoArgs, RunE: listing(0)},
 		&cobra.Command{

@@ -14,6 +14,7 @@ import (
 var searchSettings = []setting{
 	{"search", "`back ends` to search: local, wikipedia, searxng, brave, tavily, exa"},
 	{"searxng-url", "`address` of a SearXNG instance to search"},
+	{"database-url", "`URL` of a PostgreSQL database to hold the store instead"},
 }
 
 func (a *app) searchCommands() []*cobra.Command {

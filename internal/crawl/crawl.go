@@ -69,7 +69,11 @@ func (c *Crawler) begin(ctx context.Context) (resumed bool, trouble, err error) 
 		}
 	}
 	c.Root, start.URL = rootOf(c.Start, reached), reached
-	return false, trouble, c.Loader.Store.BeginCrawl(ctx, &c.Crawl, append([]store.Task{start}, c.lists(ctx)...))
+	lists, err := c.lists(ctx)
+	if err != nil {
+		return false, nil, err
+	}
+	return false, trouble, c.Loader.Store.BeginCrawl(ctx, &c.Crawl, append([]store.Task{start}, lists...))
 }
 
 func (c *Crawler) loadStart(ctx context.Context, start store.Task) (load.Result, error) {

@@ -21,16 +21,9 @@ const (
 	sweepEvery = 250 * time.Millisecond
 )
 
-// A queue brings each batch put in it to a worker. It may lose or repeat one: the store knows what is due.
-type queue interface {
-	put(context.Context, store.Batch) error
-	// wait returns once the workers have stopped, which they do when the queue's context ends.
-	wait()
-}
-
 type runner struct {
 	loader *load.Loader
-	queue  queue
+	queue  store.Queue
 	links  *lru.Cache[string, *linkMemory] // by job
 }
 
@@ -40,12 +33,21 @@ func WorkJobs(ctx context.Context, l *load.Loader) (err error) {
 	if r.links, err = lru.New[string, *linkMemory](workers); err != nil {
 		return err
 	}
-	r.queue = &localQueue{work: r.work, slots: make(chan struct{}, workers)}
-	defer r.queue.wait()
+	started := make(chan struct{})
+	r.queue, err = l.Store.Queue(ctx, workers, func(ctx context.Context, b store.Batch) {
+		<-started // work needs r.queue
+		r.work(ctx, b)
+	})
+	if close(started); err != nil && ctx.Err() != nil {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer r.queue.Wait()
 	for delay := time.Duration(0); sleep(ctx, delay); {
 		batches, err := l.Store.DueBatches(ctx)
 		for _, b := range batches {
-			err = errors.Join(err, r.queue.put(ctx, b))
+			err = errors.Join(err, r.queue.Put(ctx, b))
 		}
 		if delay = sweepEvery; err != nil {
 			delay *= 4
@@ -84,7 +86,7 @@ func (r *runner) work(ctx context.Context, b store.Batch) {
 	if wait > 0 || working.Err() != nil {
 		_, err = s.DelayBatch(context.WithoutCancel(ctx), b, wait)
 	} else {
-		err = r.queue.put(ctx, b)
+		err = r.queue.Put(ctx, b)
 	}
 	warn(ctx, err)
 }
@@ -143,21 +145,3 @@ func renewing(renew func()) (stop func()) {
 		renewer.Wait()
 	}
 }
-
-// A localQueue works its batches in this process.
-type localQueue struct {
-	work    func(context.Context, store.Batch)
-	slots   chan struct{}
-	running sync.WaitGroup
-}
-
-func (q *localQueue) put(ctx context.Context, b store.Batch) error {
-	q.running.Go(func() {
-		q.slots <- struct{}{}
-		defer func() { <-q.slots }()
-		q.work(ctx, b)
-	})
-	return nil
-}
-
-func (q *localQueue) wait() { q.running.Wait() }

@@ -53,18 +53,21 @@ func kindOf(start string) string {
 }
 
 // lists returns the sitemaps that robots.txt names, and the lists that may be in the usual places.
-func (c *Crawler) lists(ctx context.Context) (tasks []store.Task) {
+func (c *Crawler) lists(ctx context.Context) (tasks []store.Task, err error) {
 	if c.MaxDepth < listedDepth {
-		return nil
+		return nil, nil
 	}
-	named, _ := c.Loader.Fetcher.Sitemaps(ctx, c.Root, c.Grant) // if robots.txt fails, the pages will say so
+	named, err := c.Loader.Fetcher.Sitemaps(ctx, c.Root, c.Grant)
+	if fault.Is(err, fault.Store) { // if it is robots.txt that fails, the pages will say so
+		return nil, err
+	}
 	for _, url := range named {
 		tasks = append(tasks, store.Task{URL: url, Kind: sitemap})
 	}
 	for _, folder := range []string{c.Root, fetch.Origin(c.Root) + "/"} {
 		tasks = append(tasks, store.Task{URL: folder + "llms.txt", Kind: llmsList}, store.Task{URL: folder + "sitemap.xml", Kind: guessedSitemap})
 	}
-	return tasks
+	return tasks, nil
 }
 
 func (c *Crawler) visitList(ctx context.Context, v *store.Visit) error {

@@ -26,14 +26,15 @@ func (s *Store) Cached(ctx context.Context, owner, url string) (e Entry, r Recor
 	err = s.read(ctx, func(t *tx) {
 		into := args{&e.Owner, asJSON{&e.Hops}, &e.Fragment, asTime{&e.Fetched}, asTime{&e.Expires}, &e.ETag, &e.LastModified}
 		found = t.get(`SELECT owner, hops, fragment, cache.fetched, expires, etag, last_modified, `+recordColumns+`
-			FROM cache JOIN pages ON id = page WHERE cache.url = ? AND owner IN ('', ?) ORDER BY cache.fetched DESC`,
+			FROM cache JOIN pages ON id = page WHERE hashed(cache.url) = hashed(?) AND owner IN ('', ?) ORDER BY cache.fetched DESC`,
 			args{url, owner}, append(into, r.columns()...)...)
 	})
 	return e, r, found, err
 }
 
 func putEntry(t *tx, page int64, e Entry) {
-	t.exec("INSERT OR REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	t.exec(`INSERT INTO cache VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (hashed(url), owner)
+		DO UPDATE SET page = ?3, hops = ?4, fragment = ?5, fetched = ?6, expires = ?7, etag = ?8, last_modified = ?9`,
 		e.URL, e.Owner, page, asJSON{e.Hops}, e.Fragment, e.Fetched.UnixMicro(), e.Expires.UnixMicro(), e.ETag, e.LastModified)
 	followEntry(t, page, e)
 }
@@ -55,28 +56,27 @@ func (s *Store) Renew(ctx context.Context, digest string, entries ...Entry) (fou
 // Forget removes a user's entries for a URL, and takes it out of every index. References to its page stay good.
 func (s *Store) Forget(ctx context.Context, owner, url string) error {
 	return s.write(ctx, func(t *tx) {
-		t.exec("DELETE FROM cache WHERE url = ? AND owner IN ('', ?)", url, owner)
-		t.exec("DELETE FROM documents WHERE url = ?", url)
+		t.exec("DELETE FROM cache WHERE hashed(url) = hashed(?) AND owner IN ('', ?)", url, owner)
+		t.exec("DELETE FROM documents WHERE hashed(url) = hashed(?)", url)
 	})
 }
 
 // Lease claims the fetching of a URL for a while, and reports whether no one else had it.
 func (s *Store) Lease(ctx context.Context, url string, term time.Duration) (won bool, err error) {
-	now := time.Now()
-	err = s.write(ctx, func(t *tx) {
-		t.exec("DELETE FROM leases WHERE expires < ?", now.UnixMicro())
-		won = t.exec("INSERT OR IGNORE INTO leases VALUES (?, ?)", url, now.Add(term).UnixMicro()) > 0
+	err = s.writePart(ctx, "lease "+url, func(t *tx) {
+		t.exec("DELETE FROM leases WHERE expires < ?", t.now().UnixMicro())
+		won = t.exec("INSERT INTO leases VALUES (?, ?) ON CONFLICT DO NOTHING", url, t.now().Add(term).UnixMicro()) > 0
 	})
 	return won, err
 }
 
 // ExtendLease makes a lease last for term from now. A term of 0 ends it.
 func (s *Store) ExtendLease(ctx context.Context, url string, term time.Duration) error {
-	return s.write(ctx, func(t *tx) {
+	return s.writePart(ctx, "lease "+url, func(t *tx) {
 		if term == 0 {
-			t.exec("DELETE FROM leases WHERE url = ?", url)
+			t.exec("DELETE FROM leases WHERE hashed(url) = hashed(?)", url)
 		} else {
-			t.exec("UPDATE leases SET expires = ? WHERE url = ?", time.Now().Add(term).UnixMicro(), url)
+			t.exec("UPDATE leases SET expires = ? WHERE hashed(url) = hashed(?)", t.now().Add(term).UnixMicro(), url)
 		}
 	})
 }

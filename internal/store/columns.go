@@ -4,8 +4,24 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
+
+// storable changes parameters in place to what both databases take: text is UTF-8 without NUL, and no blob is NULL.
+func storable(params args) args {
+	for i, param := range params {
+		switch value := param.(type) {
+		case string:
+			params[i] = strings.ReplaceAll(strings.ToValidUTF8(value, "\uFFFD"), "\x00", "\uFFFD")
+		case []byte:
+			if value == nil {
+				params[i] = []byte{}
+			}
+		}
+	}
+	return params
+}
 
 // asTime reads a time from Unix microseconds.
 type asTime struct{ to *time.Time }

@@ -52,7 +52,7 @@ type Tally struct {
 // killed. It reports false if there is no pass with work left within the limits.
 func (s *Store) ResumeCrawl(ctx context.Context, c *Crawl) (resumed bool, err error) {
 	err = s.write(ctx, func(t *tx) {
-		if !t.get("SELECT id, root, began FROM crawls WHERE owner = ? AND start = ? AND rules = ?",
+		if !t.get("SELECT id, root, began FROM crawls WHERE owner = ? AND hashed(start) = hashed(?) AND hashed(rules) = hashed(?)",
 			args{c.Owner, c.Start, asJSON{c.Rules}}, &c.ID, &c.Root, asTime{&c.Began}) {
 			return
 		}
@@ -68,12 +68,12 @@ func (s *Store) ResumeCrawl(ctx context.Context, c *Crawl) (resumed bool, err er
 func (s *Store) BeginCrawl(ctx context.Context, c *Crawl, seeds []Task) error {
 	return s.write(ctx, func(t *tx) {
 		t.get(`INSERT INTO crawls (owner, start, rules, root, began, spent) VALUES (?1, ?2, ?3, ?4, ?5, 0)
-			ON CONFLICT (owner, start, rules) DO UPDATE SET root = ?4, began = ?5, spent = 0 RETURNING id`,
+			ON CONFLICT (owner, hashed(start), hashed(rules)) DO UPDATE SET root = ?4, began = ?5, spent = 0 RETURNING id`,
 			args{c.Owner, c.Start, asJSON{c.Rules}, c.Root, c.Began.UnixMicro()}, &c.ID)
-		t.exec(`DELETE FROM frontier WHERE crawl = ? AND (outcome != ? OR ? = 0)
-			AND NOT EXISTS (SELECT 1 FROM documents WHERE url = frontier.url AND owner = ? AND crawled)`, c.ID, Listed, c.MaxDepth, c.Owner)
-		t.exec(`UPDATE frontier SET depth = depth * (kind = ?), outcome = '', modified = 0, claimed = 0, tries = 0, content = NULL, canonical = NULL
-			WHERE crawl = ?`, PageTask, c.ID)
+		t.exec(`DELETE FROM frontier WHERE crawl = ? AND (outcome != ? OR ?)
+			AND NOT EXISTS (SELECT 1 FROM documents WHERE hashed(url) = hashed(frontier.url) AND owner = ? AND crawled)`, c.ID, Listed, c.MaxDepth == 0, c.Owner)
+		t.exec(`UPDATE frontier SET depth = CASE WHEN kind = ? THEN depth ELSE 0 END,
+			outcome = '', modified = 0, claimed = 0, tries = 0, content = NULL, canonical = NULL WHERE crawl = ?`, PageTask, c.ID)
 		addTasks(t, c, seeds)
 	})
 }

@@ -15,12 +15,12 @@ type document struct {
 // leaves out live pages, and no-store and private responses.
 func indexable(t *tx, r Record) (page int64, ok bool) {
 	ok = t.get(`SELECT id FROM pages WHERE digest = ?
-		AND (? OR EXISTS (SELECT 1 FROM cache WHERE cache.url = pages.url AND owner = '' AND page = id))`, args{r.Digest, r.Origin.File}, &page)
+		AND (? OR EXISTS (SELECT 1 FROM cache WHERE hashed(cache.url) = hashed(pages.url) AND owner = '' AND page = id))`, args{r.Digest, r.Origin.File}, &page)
 	return page, ok
 }
 
 func findDocument(t *tx, owner, url string) (id int64, d document) {
-	t.get("SELECT id, page, granted, crawled, indexed FROM documents WHERE url = ? AND owner = ?",
+	t.get("SELECT id, page, granted, crawled, indexed FROM documents WHERE hashed(url) = hashed(?) AND owner = ?",
 		args{url, owner}, &id, &d.page, &d.grant, &d.crawled, &d.indexed)
 	return id, d
 }
@@ -59,7 +59,7 @@ func putDocument(t *tx, d document) (id int64, old document) {
 func followEntry(t *tx, page int64, e Entry) {
 	var owners []string
 	var owner, url string
-	t.each("SELECT owner FROM documents WHERE url = ?", args{e.URL}, args{&owner}, func() bool {
+	t.each("SELECT owner FROM documents WHERE hashed(url) = hashed(?)", args{e.URL}, args{&owner}, func() bool {
 		owners = append(owners, owner)
 		return true
 	})
@@ -67,8 +67,8 @@ func followEntry(t *tx, page int64, e Entry) {
 		return
 	}
 	if t.get("SELECT url FROM pages WHERE id = ?", args{page}, &url); url != e.URL || e.Owner != "" {
-		t.exec("DELETE FROM documents WHERE url = ?", e.URL)
-		t.exec("DELETE FROM cache WHERE url = ? AND owner = '' AND ? != ''", e.URL, e.Owner)
+		t.exec("DELETE FROM documents WHERE hashed(url) = hashed(?)", e.URL)
+		t.exec("DELETE FROM cache WHERE hashed(url) = hashed(?) AND owner = '' AND ?", e.URL, e.Owner != "")
 		return
 	}
 	for _, owner := range owners {

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"math"
+	"slices"
 	"sync"
 	"time"
 )
@@ -45,27 +47,47 @@ func (s *Store) saveUses() {
 
 func writeUses(t *tx, taken map[string]time.Time) {
 	for digest, at := range taken {
-		t.exec("UPDATE pages SET used = max(used, ?) WHERE digest = ?", at.UnixMicro(), digest)
+		t.exec("UPDATE pages SET used = greatest(used, ?) WHERE digest = ?", at.UnixMicro(), digest)
 	}
 }
 
-// HoldEviction keeps this process from evicting until release is called, so that a batch of
-// crawled pages can be stored first and kept afterwards.
+// holds has the times at which HoldEviction was called, oldest first, in Unix microseconds.
+type holds struct {
+	sync.Mutex
+	since []int64
+}
+
+func (h *holds) oldest() int64 {
+	h.Lock()
+	defer h.Unlock()
+	if len(h.since) == 0 {
+		return math.MaxInt64
+	}
+	return h.since[0]
+}
+
+// HoldEviction keeps this process from evicting the pages used from now until release is called,
+// so that a batch of crawled pages can be stored first and kept afterwards.
 func (s *Store) HoldEviction() (release func()) {
-	s.holds.Add(1)
+	s.holds.Lock()
+	defer s.holds.Unlock()
+	now := time.Now().UnixMicro()
+	s.holds.since = append(s.holds.since, now)
 	return func() {
-		if s.holds.Add(-1) == 0 {
-			_ = s.write(context.Background(), func(t *tx) { s.evict(t, 0) }) // or else the next Put does
-		}
+		s.holds.Lock()
+		i := slices.Index(s.holds.since, now)
+		s.holds.since = slices.Delete(s.holds.since, i, i+1)
+		s.holds.Unlock()
+		_ = s.write(context.Background(), func(t *tx) { s.evict(t, 0) }) // or else the next Put does
 	}
 }
 
 // evict removes the least recently used pages but one, until the rest fit. Crawled pages neither count nor go.
 func (s *Store) evict(t *tx, keep int64) {
 	var size int64
-	for s.holds.Load() == 0 && t.get("SELECT size FROM totals", nil, &size) && size > s.maxSize {
+	for t.get("SELECT size FROM totals", nil, &size) && size > s.maxSize {
 		writeUses(t, s.uses.take())
-		if t.exec("DELETE FROM pages WHERE id = (SELECT id FROM pages WHERE kept = 0 AND id != ? ORDER BY used LIMIT 1)", keep) == 0 {
+		if t.exec("DELETE FROM pages WHERE id = (SELECT id FROM pages WHERE kept = 0 AND used < ? AND id != ? ORDER BY used LIMIT 1)", s.holds.oldest(), keep) == 0 {
 			return
 		}
 	}

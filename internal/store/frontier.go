@@ -71,7 +71,7 @@ func (s *Store) ExtendClaim(ctx context.Context, c *Crawl, tasks []Task) error {
 
 func claim(t *tx, c *Crawl, tasks []Task, claimed bool) {
 	for _, task := range tasks {
-		t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND url = ? AND (claimed > 0) = ?", t.now().Add(ClaimTerm).UnixMicro(), c.ID, task.URL, claimed)
+		t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND hashed(url) = hashed(?) AND (claimed > 0) = ?", t.now().Add(ClaimTerm).UnixMicro(), c.ID, task.URL, claimed)
 	}
 }
 
@@ -105,11 +105,23 @@ func spend(t *tx, c *Crawl, pages int) {
 	t.exec("UPDATE crawls SET spent = spent + ? WHERE id = ?", pages, c.ID)
 }
 
+// addTasks takes one statement, since a sitemap brings 50,000. PostgreSQL lets it change a row only once.
 func addTasks(t *tx, c *Crawl, tasks []Task) {
+	var once []Task
+	places := map[string]int{}
 	for _, task := range tasks {
-		t.exec(`INSERT INTO frontier (crawl, url, kind, depth, modified, outcome) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-			ON CONFLICT (crawl, url) DO UPDATE SET depth = min(depth, ?4), modified = max(modified, ?5) WHERE ?4 < depth OR ?5 > modified`,
-			c.ID, task.URL, task.Kind, task.Depth, task.Modified, task.Outcome)
+		if i, seen := places[task.URL]; seen {
+			once[i].Depth, once[i].Modified = min(once[i].Depth, task.Depth), max(once[i].Modified, task.Modified)
+		} else {
+			places[task.URL], once = len(once), append(once, task)
+		}
+	}
+	if len(once) > 0 {
+		t.exec(`INSERT INTO frontier (crawl, url, kind, depth, modified, outcome)
+			SELECT ?, value ->> 'URL', value ->> 'Kind', CAST(value ->> 'Depth' AS BIGINT), CAST(value ->> 'Modified' AS BIGINT), value ->> 'Outcome'
+			FROM json_each(?) WHERE true ON CONFLICT (crawl, hashed(url))
+			DO UPDATE SET depth = least(frontier.depth, excluded.depth), modified = greatest(frontier.modified, excluded.modified)
+			WHERE excluded.depth < frontier.depth OR excluded.modified > frontier.modified`, c.ID, asJSON{once})
 	}
 }
 
@@ -120,7 +132,8 @@ func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 		for i := range visits {
 			v := &visits[i]
 			var claimed bool
-			if !t.get("SELECT claimed > 0 FROM frontier WHERE crawl = ? AND url = ? AND outcome = ''", args{c.ID, v.URL}, &claimed) {
+			var outcome Outcome
+			if !t.get("SELECT claimed > 0, outcome FROM frontier WHERE crawl = ? AND hashed(url) = hashed(?)", args{c.ID, v.URL}, &claimed, &outcome) || outcome != Waiting {
 				continue
 			}
 			if v.Page != nil {
@@ -131,12 +144,15 @@ func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 			}
 			addTasks(t, c, v.Found)
 			if v.Drop || v.Outcome == Duplicate || v.Outcome == Canonical {
-				t.exec("DELETE FROM documents WHERE url = ? AND owner = ?", v.URL, c.Owner)
+				t.exec("DELETE FROM documents WHERE hashed(url) = hashed(?) AND owner = ?", v.URL, c.Owner)
 			}
-			if claimed && v.Kind == PageTask && (v.Outcome == Waiting || v.Outcome == Denied) {
+			switch requested := v.Outcome != Waiting && v.Outcome != Denied; {
+			case v.Kind == PageTask && claimed && !requested:
 				unspent++
+			case v.Kind == PageTask && !claimed && requested: // its claim had lapsed
+				unspent--
 			}
-			t.exec("UPDATE frontier SET outcome = ?, tries = ?, claimed = 0 WHERE crawl = ? AND url = ?", v.Outcome, v.Tries, c.ID, v.URL)
+			t.exec("UPDATE frontier SET outcome = ?, tries = ?, claimed = 0 WHERE crawl = ? AND hashed(url) = hashed(?)", v.Outcome, v.Tries, c.ID, v.URL)
 		}
 		spend(t, c, -unspent)
 		putTexts(t, c.Owner, texts)
@@ -147,20 +163,22 @@ func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 // gives way to its canonical URL only once that is kept, so a wrong one loses nothing.
 func keep(t *tx, c *Crawl, p *CrawledPage, texts map[int64]*Text) Outcome {
 	page, stored := indexable(t, p.Record)
+	const namesIt = " crawl = ? AND canonical IS NOT NULL AND hashed(canonical) = hashed(?)"
 	var one int
+	var kept bool
 	switch {
 	case !stored: // another process has just evicted or refetched it
 		return Waiting
-	case p.Canonical != "" && t.get("SELECT 1 FROM frontier WHERE crawl = ? AND url = ? AND content IS NOT NULL", args{c.ID, p.Canonical}, &one):
+	case p.Canonical != "" && t.get("SELECT content IS NOT NULL FROM frontier WHERE crawl = ? AND hashed(url) = hashed(?)", args{c.ID, p.Canonical}, &kept) && kept:
 		return Canonical
-	case t.get("SELECT 1 FROM frontier WHERE crawl = ? AND canonical = ?", args{c.ID, p.URL}, &one):
-		t.exec("DELETE FROM documents WHERE owner = ? AND url IN (SELECT url FROM frontier WHERE crawl = ? AND canonical = ?)", c.Owner, c.ID, p.URL)
-		t.exec("UPDATE frontier SET outcome = ?, content = NULL, canonical = NULL WHERE crawl = ? AND canonical = ?", Canonical, c.ID, p.URL)
+	case t.get("SELECT 1 FROM frontier WHERE"+namesIt, args{c.ID, p.URL}, &one):
+		t.exec("DELETE FROM documents WHERE owner = ? AND hashed(url) IN (SELECT hashed(url) FROM frontier WHERE"+namesIt+")", c.Owner, c.ID, p.URL)
+		t.exec("UPDATE frontier SET outcome = ?, content = NULL, canonical = NULL WHERE"+namesIt, Canonical, c.ID, p.URL)
 	}
 	if t.get("SELECT 1 FROM frontier WHERE crawl = ? AND content = ?", args{c.ID, p.Content}, &one) {
 		return Duplicate
 	}
-	t.exec("UPDATE frontier SET content = ?, canonical = nullif(?, '') WHERE crawl = ? AND url = ?", p.Content, p.Canonical, c.ID, p.URL)
+	t.exec("UPDATE frontier SET content = ?, canonical = nullif(?, '') WHERE crawl = ? AND hashed(url) = hashed(?)", p.Content, p.Canonical, c.ID, p.URL)
 	id, old := putDocument(t, document{owner: c.Owner, url: p.URL, page: page, grant: c.Grant, crawled: true})
 	if p.Text != nil {
 		texts[id] = p.Text

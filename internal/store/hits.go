@@ -22,7 +22,7 @@ func HitRef(turn int64, place int) string { return fmt.Sprintf("turn%dsearch%d",
 
 // NameHits gives a search's URLs the user's next turn, and drops the hits that are too old.
 func (s *Store) NameHits(ctx context.Context, owner, query string, urls []string) (turn int64, err error) {
-	err = s.write(ctx, func(t *tx) {
+	err = s.writePart(ctx, "hits "+owner, func(t *tx) {
 		turn = nextTurn(t, owner)
 		t.exec("DELETE FROM hits WHERE owner = ? AND turn <= ?", owner, turn-hitTurns)
 		for place, url := range urls {
@@ -35,8 +35,9 @@ func (s *Store) NameHits(ctx context.Context, owner, query string, urls []string
 // Hit returns a user's search hit.
 func (s *Store) Hit(ctx context.Context, owner string, turn int64, place int) (h Hit, err error) {
 	err = s.read(ctx, func(t *tx) {
-		found := t.get(`SELECT url, query, coalesce(granted, '') FROM hits LEFT JOIN documents USING (url, owner)
-			WHERE owner = ? AND turn = ? AND place = ?`, args{owner, turn, place}, &h.URL, &h.Query, &h.Grant)
+		found := t.get(`SELECT hits.url, query, coalesce(granted, '') FROM hits
+			LEFT JOIN documents ON hashed(documents.url) = hashed(hits.url) AND documents.owner = hits.owner
+			WHERE hits.owner = ? AND turn = ? AND place = ?`, args{owner, turn, place}, &h.URL, &h.Query, &h.Grant)
 		if !found && t.err == nil {
 			t.err = fault.New(fault.UnknownRef, "search again, or give a URL", "there is no %s, or no longer", HitRef(turn, place))
 		}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"hash/crc32"
 	"math"
 	"slices"
 	"strconv"
@@ -27,11 +26,22 @@ type Document struct {
 	Words                   []byte
 }
 
+// postings are the lists of the documents that have each key, which each database keeps in its own way.
+type postings interface {
+	// post adds documents, in the order of their ids.
+	post(t *tx, owner string, ids []int64, texts map[int64]*Text)
+	// list returns up to most ids below before, highest first, with commas between: one row is several times as fast to read as many.
+	list(t *tx, owner, key string, within []string, before int64, most int) (ids string)
+	count(t *tx, owner string, within []string) int
+	// inOrder ends a query so that its rows come in the order of its json_each.
+	inOrder() string
+}
+
 // Unindexed returns up to most of a user's documents that have no Text yet, with only ID and Record.
 func (s *Store) Unindexed(ctx context.Context, owner string, most int) (documents []Document, err error) {
 	err = s.read(ctx, func(t *tx) {
 		var d Document
-		t.each("SELECT documents.id, "+recordColumns+" FROM documents JOIN pages ON pages.id = page WHERE owner = ? AND indexed = 0 ORDER BY documents.id LIMIT ?",
+		t.each("SELECT documents.id, "+recordColumns+" FROM documents JOIN pages ON pages.id = page WHERE owner = ? AND NOT indexed ORDER BY documents.id LIMIT ?",
 			args{owner, most}, append(args{&d.ID}, d.columns()...), func() bool {
 				documents, d = append(documents, d), Document{}
 				return true
@@ -45,35 +55,17 @@ func (s *Store) Index(ctx context.Context, owner string, texts map[int64]*Text) 
 	return s.write(ctx, func(t *tx) { putTexts(t, owner, texts) })
 }
 
-// putTexts must end its transaction: FTS5 writes a new segment whenever another statement comes
-// between two of its own, or an id is out of order.
+// putTexts must end its transaction.
 func putTexts(t *tx, owner string, texts map[int64]*Text) {
 	var ids []int64
 	for id, text := range texts {
-		if t.exec("UPDATE documents SET indexed = 1 WHERE id = ? AND indexed = 0", id) > 0 {
-			t.exec("INSERT INTO texts VALUES (?, ?, coalesce(?, x''))", id, text.Published, text.Words)
+		if t.exec("UPDATE documents SET indexed = true WHERE id = ? AND NOT indexed", id) > 0 {
+			t.exec("INSERT INTO texts VALUES (?, ?, ?)", id, text.Published, text.Words)
 			ids = append(ids, id)
 		}
 	}
 	slices.Sort(ids)
-	prefix := keyPrefix(owner)
-	for _, id := range ids {
-		t.exec("INSERT INTO postings (rowid, keys) VALUES (?, ?)", id, prefix+strings.Join(texts[id].Keys, " "+prefix))
-	}
-}
-
-// keyPrefix gives each user lists of their own.
-func keyPrefix(owner string) string {
-	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(owner))), 36) + "_"
-}
-
-// anyOf is the FTS5 query for documents with any of the keys.
-func anyOf(owner string, keys ...string) string {
-	quoted := make([]string, len(keys))
-	for i, key := range keys {
-		quoted[i] = `"` + keyPrefix(owner) + strings.ReplaceAll(key, `"`, `""`) + `"`
-	}
-	return "(" + strings.Join(quoted, " OR ") + ")"
+	t.store.dialect.post(t, owner, ids, texts)
 }
 
 // A List holds the documents that have a key, newest first, as far as it has been read.
@@ -87,18 +79,11 @@ type List struct {
 func (s *Store) ReadLists(ctx context.Context, owner string, lists []*List, within []string, most int) error {
 	return s.read(ctx, func(t *tx) {
 		for _, list := range lists {
-			match, before := anyOf(owner, list.Key), int64(math.MaxInt64)
-			if len(within) > 0 {
-				match += " AND " + anyOf(owner, within...)
-			}
+			before := int64(math.MaxInt64)
 			if len(list.IDs) > 0 {
 				before = list.IDs[len(list.IDs)-1]
 			}
-			// One row is several times as fast to read as many.
-			var ids string
-			t.get(`SELECT coalesce(group_concat(rowid), '') FROM (
-				SELECT rowid FROM postings WHERE postings MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)`, args{match, before, most}, &ids)
-			for digits := range strings.SplitSeq(ids, ",") {
+			for digits := range strings.SplitSeq(s.dialect.list(t, owner, list.Key, within, before, most), ",") {
 				if id, err := strconv.ParseInt(digits, 10, 64); err == nil {
 					list.IDs = append(list.IDs, id)
 				}
@@ -113,7 +98,7 @@ func (s *Store) CountDocuments(ctx context.Context, owner string, within []strin
 		if len(within) == 0 {
 			t.get("SELECT count FROM document_counts WHERE owner = ?", args{owner}, &count)
 		} else {
-			t.get("SELECT count(*) FROM postings WHERE postings MATCH ?", args{anyOf(owner, within...)}, &count)
+			count = s.dialect.count(t, owner, within)
 		}
 	})
 	return count, err
@@ -126,9 +111,9 @@ func (s *Store) Documents(ctx context.Context, owner string, ids []int64, most i
 		for chunk := range slices.Chunk(ids, 4*most) {
 			var d Document
 			t.each(`SELECT documents.id, granted, published, coalesce(last_modified, ''), `+recordColumns+`
-				FROM json_each(?) CROSS JOIN documents ON documents.id = value AND documents.owner = ?
+				FROM json_each(?) CROSS JOIN documents ON documents.id = CAST(value AS BIGINT) AND documents.owner = ?
 				CROSS JOIN texts ON document = documents.id CROSS JOIN pages ON pages.id = documents.page
-				LEFT JOIN cache ON cache.url = documents.url AND cache.owner = ''`,
+				LEFT JOIN cache ON hashed(cache.url) = hashed(documents.url) AND cache.owner = ''`+s.dialect.inOrder(),
 				args{asJSON{chunk}, owner}, append(args{&d.ID, &d.Grant, &d.Published, &d.LastModified}, d.columns()...), func() bool {
 					if wanted(d) {
 						documents = append(documents, d)

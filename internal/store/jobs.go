@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	maxRunningJobs = 16 // of one user
+	jobs           = "jobs" // a part of the store
+	maxRunningJobs = 16     // of one user
 	// jobsKept is how long a job can be asked after, once it has ended.
 	jobsKept = 7 * 24 * time.Hour
 )
@@ -41,7 +42,7 @@ type Batch struct {
 
 // AddJob stores a job and returns its ID, or that of a running job that does the same.
 func (s *Store) AddJob(ctx context.Context, id string, c Crawl) (string, error) {
-	err := s.write(ctx, func(t *tx) {
+	err := s.writePart(ctx, jobs, func(t *tx) {
 		t.exec("DELETE FROM jobs WHERE changed < ? AND state != ?", t.now().Add(-jobsKept).UnixMicro(), Running)
 		var j Job
 		running, same := 0, false
@@ -80,7 +81,7 @@ func (s *Store) Job(ctx context.Context, owner, id string) (j Job, err error) {
 
 // SaveJob replaces a job, unless it has ended. If it runs on, it does so in so many lanes.
 func (s *Store) SaveJob(ctx context.Context, j Job, lanes int) error {
-	return s.write(ctx, func(t *tx) {
+	return s.writePart(ctx, jobs, func(t *tx) {
 		if t.exec("UPDATE jobs SET state = ?, job = ?, changed = ? WHERE id = ? AND state = ?", j.State, asJSON{j}, t.now().UnixMicro(), j.ID, Running) == 0 {
 			return
 		}
@@ -97,7 +98,7 @@ func (s *Store) DueBatches(ctx context.Context) (batches []Batch, err error) {
 	if err = s.read(ctx, func(t *tx) { running = t.get("SELECT 1 FROM lanes LIMIT 1", nil, new(int)) }); !running {
 		return nil, err
 	}
-	err = s.write(ctx, func(t *tx) {
+	err = s.writePart(ctx, jobs, func(t *tx) {
 		var b Batch
 		t.each("UPDATE lanes SET due = ? WHERE due < ? RETURNING job, lane, turn",
 			args{t.now().Add(ClaimTerm).UnixMicro(), t.now().UnixMicro()}, args{&b.Job, &b.Lane, &b.Turn}, func() bool {
@@ -110,7 +111,7 @@ func (s *Store) DueBatches(ctx context.Context) (batches []Batch, err error) {
 
 // TakeBatch returns a batch's job, and makes b the batch that follows. It reports false if another was first, or the job has ended.
 func (s *Store) TakeBatch(ctx context.Context, b *Batch) (j Job, taken bool, err error) {
-	err = s.write(ctx, func(t *tx) {
+	err = s.writePart(ctx, jobs, func(t *tx) {
 		taken = t.get("UPDATE lanes SET turn = turn + 1, due = ? WHERE job = ? AND lane = ? AND turn = ? RETURNING turn",
 			args{t.now().Add(ClaimTerm).UnixMicro(), b.Job, b.Lane, b.Turn}, &b.Turn) &&
 			t.get("SELECT job FROM jobs WHERE id = ?", args{b.Job}, asJSON{&j})
@@ -120,7 +121,7 @@ func (s *Store) TakeBatch(ctx context.Context, b *Batch) (j Job, taken bool, err
 
 // DelayBatch makes a batch due after a while. It reports false if it has been taken, or its job has ended.
 func (s *Store) DelayBatch(ctx context.Context, b Batch, delay time.Duration) (waiting bool, err error) {
-	err = s.write(ctx, func(t *tx) {
+	err = s.writePart(ctx, jobs, func(t *tx) {
 		waiting = t.exec("UPDATE lanes SET due = ? WHERE job = ? AND lane = ? AND turn = ?", t.now().Add(delay).UnixMicro(), b.Job, b.Lane, b.Turn) > 0
 	})
 	return waiting, err

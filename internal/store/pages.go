@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"math"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -54,7 +55,7 @@ func (s *Store) Put(ctx context.Context, p *page.Page, origin Origin, entries ..
 		t.get(`INSERT INTO pages (digest, url, title, origin, size, fetched, used) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
 			ON CONFLICT (digest) DO UPDATE SET fetched = ?6, used = ?6 RETURNING id`,
 			args{r.Digest, r.URL, r.Title, asJSON{origin}, r.Size, r.Fetched.UnixMicro()}, &id)
-		t.exec("INSERT OR IGNORE INTO bodies VALUES (?, ?)", id, body)
+		t.exec("INSERT INTO bodies VALUES (?, ?) ON CONFLICT DO NOTHING", id, body)
 		for _, e := range entries {
 			putEntry(t, id, e)
 		}
@@ -99,7 +100,9 @@ type Usage struct {
 
 // List returns the usage of the pages that may be evicted and of those crawled, and up to most pages, last used first.
 func (s *Store) List(ctx context.Context, most int) (records []Record, cached, crawled Usage, err error) {
-	s.saveUses()
+	if s.saveUses(); most < 0 {
+		most = math.MaxInt
+	}
 	err = s.read(ctx, func(t *tx) {
 		const usage = "SELECT count(*), coalesce(sum(size), 0) FROM pages WHERE (kept > 0) = ?"
 		t.get(usage, args{false}, &cached.Count, &cached.Size)
@@ -117,21 +120,18 @@ func (s *Store) List(ctx context.Context, most int) (records []Record, cached, c
 // counter and the page cap's tally. It returns how many there were.
 func (s *Store) Clear(ctx context.Context, prefix string) (removed int64, err error) {
 	err = s.write(ctx, func(t *tx) {
-		removed = t.exec("DELETE FROM pages WHERE id IN (SELECT page FROM cache WHERE url = ?)", prefix)
+		removed = t.exec("DELETE FROM pages WHERE id IN (SELECT page FROM cache WHERE hashed(url) = hashed(?))", prefix)
 		removed += t.exec("DELETE FROM pages WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM views WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM hits WHERE substr(url, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM crawls WHERE substr(start, 1, length(?1)) = ?1 OR substr(root, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM frontier WHERE substr(url, 1, length(?1)) = ?1", prefix)
-		t.exec("INSERT INTO postings (postings) VALUES ('optimize')") // until then, removed words are only marked
+		t.exec("DELETE FROM jobs WHERE substr(start, 1, length(?1)) = ?1", prefix)
 		t.exec("DELETE FROM robots WHERE substr(origin || '/', 1, length(?1)) = ?1", prefix)
-		t.exec("DELETE FROM hosts WHERE free < ?", time.Now().UnixMicro())
+		t.exec("DELETE FROM hosts WHERE free < ?", t.now().UnixMicro())
 	})
 	if err != nil {
 		return 0, err
 	}
-	return removed, s.read(ctx, func(t *tx) {
-		t.exec("VACUUM")
-		t.exec("PRAGMA wal_checkpoint(truncate)")
-	})
+	return removed, s.read(ctx, s.dialect.scrub)
 }

@@ -12,10 +12,10 @@ type Charge struct {
 // A line shown before is free. With whole set, it allows all or none.
 func (s *Store) Charge(ctx context.Context, owner, url string, lines []Charge, limit int, whole bool) ([]bool, error) {
 	allowed := make([]bool, len(lines))
-	return allowed, s.write(ctx, func(t *tx) {
+	return allowed, s.writePart(ctx, "shown "+owner, func(t *tx) {
 		seen, spent := map[int64]bool{}, 0
 		var c Charge
-		t.each("SELECT line, tokens FROM shown WHERE owner = ? AND url = ?", args{owner, url}, args{&c.Hash, &c.Tokens}, func() bool {
+		t.each("SELECT line, tokens FROM shown WHERE owner = ? AND hashed(url) = hashed(?)", args{owner, url}, args{&c.Hash, &c.Tokens}, func() bool {
 			seen[c.Hash], spent = true, spent+c.Tokens
 			return true
 		})

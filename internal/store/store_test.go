@@ -12,6 +12,7 @@ import (
 
 	"porthole/internal/fault"
 	"porthole/internal/page"
+	"porthole/internal/pgtest"
 )
 
 func must[T any](value T, err error) T {
@@ -21,11 +22,57 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func openStore(t *testing.T, folder string, maxSize int64) *Store {
+// suite runs on both databases. Each test is given a place for a new store: a folder, or a URL.
+var suite = map[string]func(*testing.T, string){
+	"ManyProcessesShareANewStore":    testManyProcessesShareANewStore,
+	"AKilledWriterLosesNothingSaved": testAKilledWriterLosesNothingSaved,
+	"ALaterSchemaIsRefused":          testALaterSchemaIsRefused,
+	"TheLeastRecentlyUsedIsEvicted":  testTheLeastRecentlyUsedIsEvicted,
+	"CrawledPagesStayUntilCleared":   testCrawledPagesStayUntilCleared,
+	"IndexesAndHitsAreApart":         testIndexesAndHitsAreApart,
+	"OldHitsArePruned":               testOldHitsArePruned,
+	"AClaimIsOneBatchsUntilResumed":  testAClaimIsOneBatchsUntilResumed,
+	"KeysAreFoundAndRemoved":         testKeysAreFoundAndRemoved,
+	"ABatchIsTakenOnce":              testABatchIsTakenOnce,
+	"JobsAreLimited":                 testJobsAreLimited,
+	"ALapsedClaimIsTakenOver":        testALapsedClaimIsTakenOver,
+	"AnyTextIsHarmless":              testAnyTextIsHarmless,
+	"ListsAreReadInOrder":            testListsAreReadInOrder,
+	"HostsAndLeasesAreShared":        testHostsAndLeasesAreShared,
+	"AHoldSparesOnlyNewerPages":      testAHoldSparesOnlyNewerPages,
+}
+
+func TestSQLite(t *testing.T) {
+	for name, test := range suite {
+		t.Run(name, func(t *testing.T) { test(t, t.TempDir()) })
+	}
+}
+
+func TestPostgreSQL(t *testing.T) {
+	server := pgtest.Start(t)
+	for name, test := range suite {
+		t.Run(name, func(t *testing.T) { test(t, server.Database(t)) })
+	}
+}
+
+func isURL(place string) bool { return strings.HasPrefix(place, "postgres://") }
+
+func tryStore(t *testing.T, place string, maxSize int64) (*Store, error) {
+	if isURL(place) {
+		return Connect(t.Context(), place, maxSize)
+	}
+	return Open(t.Context(), place, maxSize)
+}
+
+func openStore(t *testing.T, place string, maxSize int64) *Store {
 	t.Helper()
-	s := must(Open(t.Context(), folder, maxSize))
+	s := must(tryStore(t, place, maxSize))
 	t.Cleanup(func() { s.Close() })
 	return s
+}
+
+func execute(t *testing.T, s *Store, query string, params ...any) {
+	must(0, s.write(t.Context(), func(t *tx) { t.exec(query, params...) }))
 }
 
 // view stores a page under its URL, and gives it a reference.
@@ -62,14 +109,19 @@ func indexAll(t *testing.T, s *Store, owner, key string) []int64 {
 
 func checkSound(t *testing.T, s *Store) {
 	t.Helper()
-	for query, want := range map[string]string{
-		"PRAGMA integrity_check":                        "ok",
-		"SELECT count(*) FROM pragma_foreign_key_check": "0",
-		"SELECT size - (SELECT coalesce(sum(size), 0) FROM pages WHERE kept = 0) FROM totals":    "0",
-		"SELECT (SELECT count(*) FROM pages) - (SELECT count(*) FROM bodies)":                    "0",
-		"SELECT (SELECT count(*) FROM texts) - (SELECT count(*) FROM postings)":                  "0",
-		"SELECT coalesce(sum(count), 0) - (SELECT count(*) FROM documents) FROM document_counts": "0",
-	} {
+	checks := map[string]string{
+		"SELECT size - (SELECT coalesce(sum(size), 0) FROM pages WHERE kept = 0) FROM totals":       "0",
+		"SELECT (SELECT count(*) FROM pages) - (SELECT count(*) FROM bodies)":                       "0",
+		"SELECT coalesce(sum(count), 0) - (SELECT count(*) FROM documents) FROM document_counts":    "0",
+		"SELECT coalesce(sum(kept), 0) - (SELECT count(*) FROM documents WHERE crawled) FROM pages": "0",
+	}
+	if isURL(s.Path()) {
+		checks["SELECT (SELECT count(*) FROM texts) - (SELECT count(DISTINCT document) FROM postings)"] = "0"
+	} else {
+		checks["SELECT (SELECT count(*) FROM texts) - (SELECT count(*) FROM postings)"] = "0"
+		checks["PRAGMA integrity_check"], checks["SELECT count(*) FROM pragma_foreign_key_check"] = "ok", "0"
+	}
+	for query, want := range checks {
 		var got string
 		if err := s.db.QueryRowContext(t.Context(), query).Scan(&got); err != nil || got != want {
 			t.Errorf("%s: %q, %v", query, got, err)
@@ -84,7 +136,7 @@ func TestWriter(t *testing.T) {
 	if _, err := fmt.Sscan(os.Getenv("STORE_TEST_WRITER"), &name, &count); err != nil {
 		t.Skip("run by other tests")
 	}
-	s := openStore(t, os.Getenv("STORE_TEST_FOLDER"), 1<<30)
+	s := openStore(t, os.Getenv("STORE_TEST_PLACE"), 1<<30)
 	for i := range count {
 		text := fmt.Sprint(name, i)
 		v, _ := view(t, s, "me", text, text)
@@ -93,10 +145,10 @@ func TestWriter(t *testing.T) {
 	}
 }
 
-func startWriter(t *testing.T, folder, name string, count int) (*exec.Cmd, *bufio.Scanner) {
+func startWriter(t *testing.T, place, name string, count int) (*exec.Cmd, *bufio.Scanner) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), must(os.Executable()), "-test.run=^TestWriter$")
-	cmd.Env = append(os.Environ(), "STORE_TEST_FOLDER="+folder, fmt.Sprint("STORE_TEST_WRITER=", name, " ", count))
+	cmd.Env = append(os.Environ(), "STORE_TEST_PLACE="+place, fmt.Sprint("STORE_TEST_WRITER=", name, " ", count))
 	cmd.Stderr = os.Stderr
 	output := must(cmd.StdoutPipe())
 	must(0, cmd.Start())
@@ -119,9 +171,9 @@ func readSaved(t *testing.T, output *bufio.Scanner, most int, saved map[int64]st
 	}
 }
 
-func checkSaved(t *testing.T, folder string, saved map[int64]string, want int) {
+func checkSaved(t *testing.T, place string, saved map[int64]string, want int) {
 	t.Helper()
-	s := openStore(t, folder, 1<<30)
+	s := openStore(t, place, 1<<30)
 	for turn, text := range saved {
 		_, r, err := s.View(t.Context(), "me", turn)
 		if p := must(s.Page(t.Context(), must(r, err))); p.Lines[0].Text != text {
@@ -134,43 +186,43 @@ func checkSaved(t *testing.T, folder string, saved map[int64]string, want int) {
 	checkSound(t, s)
 }
 
-func TestManyProcessesShareANewStore(t *testing.T) {
+func testManyProcessesShareANewStore(t *testing.T, place string) {
 	const writers, each = 8, 10
-	folder, saved := t.TempDir(), map[int64]string{}
+	saved := map[int64]string{}
 	outputs := map[*exec.Cmd]*bufio.Scanner{}
 	for i := range writers {
-		cmd, output := startWriter(t, folder, fmt.Sprintf("w%d-", i), each)
+		cmd, output := startWriter(t, place, fmt.Sprintf("w%d-", i), each)
 		outputs[cmd] = output
 	}
 	for cmd, output := range outputs {
 		readSaved(t, output, 1000, saved)
 		must(0, cmd.Wait())
 	}
-	checkSaved(t, folder, saved, writers*each)
+	checkSaved(t, place, saved, writers*each)
 }
 
-func TestAKilledWriterLosesNothingSaved(t *testing.T) {
-	folder, saved := t.TempDir(), map[int64]string{}
+func testAKilledWriterLosesNothingSaved(t *testing.T, place string) {
+	saved := map[int64]string{}
 	for round := range 5 {
-		cmd, output := startWriter(t, folder, fmt.Sprintf("r%d-", round), 1e6)
+		cmd, output := startWriter(t, place, fmt.Sprintf("r%d-", round), 1e6)
 		readSaved(t, output, 8, saved)
 		time.Sleep(time.Duration(round) * 300 * time.Microsecond)
 		must(0, cmd.Process.Kill())
 		_ = cmd.Wait()
 	}
-	checkSaved(t, folder, saved, 40)
+	checkSaved(t, place, saved, 40)
 }
 
-func TestALaterSchemaIsRefused(t *testing.T) {
-	folder := t.TempDir()
-	must(openStore(t, folder, 1).db.ExecContext(t.Context(), "PRAGMA user_version = 999"))
-	if _, err := Open(t.Context(), folder, 1); !fault.Is(err, fault.Store) || !strings.Contains(err.Error(), "later release") {
+func testALaterSchemaIsRefused(t *testing.T, place string) {
+	s := openStore(t, place, 1)
+	must(0, s.write(t.Context(), func(t *tx) { s.dialect.setVersion(t, 999) }))
+	if _, err := tryStore(t, place, 1); !fault.Is(err, fault.Store) || !strings.Contains(err.Error(), "later release") {
 		t.Fatal(err)
 	}
 }
 
-func TestTheLeastRecentlyUsedIsEvicted(t *testing.T) {
-	s := openStore(t, t.TempDir(), 3*(rowSize+100))
+func testTheLeastRecentlyUsedIsEvicted(t *testing.T, place string) {
+	s := openStore(t, place, 3*(rowSize+100))
 	_, a := view(t, s, "me", "a", "a")
 	b, _ := view(t, s, "me", "b", "b")
 	view(t, s, "me", "c", "c")
@@ -189,8 +241,8 @@ func TestTheLeastRecentlyUsedIsEvicted(t *testing.T) {
 	checkSound(t, s)
 }
 
-func TestCrawledPagesStayUntilCleared(t *testing.T) {
-	s := openStore(t, t.TempDir(), 1)
+func testCrawledPagesStayUntilCleared(t *testing.T, place string) {
+	s := openStore(t, place, 1)
 	c := &Crawl{Owner: "me", Start: "https://a.test/kept", MaxPages: 9}
 	must(0, s.BeginCrawl(t.Context(), c, []Task{{URL: c.Start, Kind: PageTask}}))
 	_, r := view(t, s, "me", "kept", "first")
@@ -206,8 +258,10 @@ func TestCrawledPagesStayUntilCleared(t *testing.T) {
 	if removed := must(s.Clear(t.Context(), "")); removed != 2 {
 		t.Errorf("removed %d", removed)
 	}
-	if file := string(must(os.ReadFile(s.Path()))); strings.Contains(file, "secretword") || strings.Contains(file, "a.test") {
-		t.Error("the file still tells what was read")
+	if !isURL(place) {
+		if file := string(must(os.ReadFile(s.Path()))); strings.Contains(file, "secretword") || strings.Contains(file, "a.test") {
+			t.Error("the file still tells what was read")
+		}
 	}
 	if next, _ := view(t, s, "me", "b", "b"); next.Turn <= last.Turn {
 		t.Errorf("turn %d follows %d", next.Turn, last.Turn)
@@ -215,8 +269,8 @@ func TestCrawledPagesStayUntilCleared(t *testing.T) {
 	checkSound(t, s)
 }
 
-func TestIndexesAndHitsAreApart(t *testing.T) {
-	s := openStore(t, t.TempDir(), 1<<30)
+func testIndexesAndHitsAreApart(t *testing.T, place string) {
+	s := openStore(t, place, 1<<30)
 	view(t, s, "me", "a", "a")
 	mine := indexAll(t, s, "me", "word")
 	yours := must(s.Documents(t.Context(), "you", mine, 5, func(Document) bool { return true }))
@@ -229,11 +283,11 @@ func TestIndexesAndHitsAreApart(t *testing.T) {
 	}
 }
 
-func TestOldHitsArePruned(t *testing.T) {
-	s := openStore(t, t.TempDir(), 1<<30)
+func testOldHitsArePruned(t *testing.T, place string) {
+	s := openStore(t, place, 1<<30)
 	name := func() int64 { return must(s.NameHits(t.Context(), "me", "query", []string{"https://a.test/"})) }
 	old, recent := name(), name()
-	must(s.db.ExecContext(t.Context(), "UPDATE turns SET last = ?", hitTurns-1))
+	execute(t, s, "UPDATE turns SET last = ?", hitTurns-1)
 	name()
 	if _, err := s.Hit(t.Context(), "me", old, 0); !fault.Is(err, fault.UnknownRef) {
 		t.Errorf("old: %v", err)
@@ -243,8 +297,8 @@ func TestOldHitsArePruned(t *testing.T) {
 	}
 }
 
-func TestAClaimIsOneBatchsUntilResumed(t *testing.T) {
-	s := openStore(t, t.TempDir(), 1<<30)
+func testAClaimIsOneBatchsUntilResumed(t *testing.T, place string) {
+	s := openStore(t, place, 1<<30)
 	c := &Crawl{Owner: "me", Start: "https://a.test/", MaxPages: 3}
 	var seeds []Task
 	for i := range 5 {

@@ -51,7 +51,8 @@ func (s *Store) NameView(ctx context.Context, owner string, r Record, grant stri
 		if from != nil && from.Turn != v.Turn {
 			kept = *from
 		}
-		t.exec("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?, ?, ?, ?)", owner, v.Turn, r.Digest, r.URL, v.Grant, kept.Turn, kept.Line)
+		t.exec(`INSERT INTO views VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+			ON CONFLICT (owner, turn) DO UPDATE SET granted = ?5, from_turn = ?6, from_line = ?7`, owner, v.Turn, r.Digest, r.URL, v.Grant, kept.Turn, kept.Line)
 		if page, ok := indexable(t, r); ok {
 			putDocument(t, document{owner: owner, url: r.URL, page: page, grant: grant})
 		}
@@ -59,7 +60,7 @@ func (s *Store) NameView(ctx context.Context, owner string, r Record, grant stri
 }
 
 func nextTurn(t *tx, owner string) (turn int64) {
-	t.get("INSERT INTO turns VALUES (?, 0) ON CONFLICT (owner) DO UPDATE SET last = last + 1 RETURNING last", args{owner}, &turn)
+	t.get("INSERT INTO turns VALUES (?, 0) ON CONFLICT (owner) DO UPDATE SET last = turns.last + 1 RETURNING last", args{owner}, &turn)
 	return turn
 }
 

@@ -10,7 +10,7 @@ CREATE TABLE documents (
     UNIQUE (url, owner)
 ) STRICT;
 CREATE INDEX documents_by_page ON documents (page);
-CREATE INDEX documents_to_index ON documents (owner) WHERE indexed = 0;
+CREATE INDEX documents_to_index ON documents (owner) WHERE NOT indexed;
 
 CREATE TABLE document_counts (owner TEXT PRIMARY KEY, count INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/driver"
+	"github.com/ncruces/go-sqlite3/ext/fts5"
+)
+
+const fileName = "porthole.db"
+
+// sqlite is the dialect of the embedded store.
+type sqlite struct {
+	// writing queues this process's writers, which SQLite would leave to sleep and retry.
+	writing    sync.Mutex
+	statements sync.Map // query to *sql.Stmt
+}
+
+// Open opens the store in a folder, making it if need be. Pages past maxSize bytes are evicted.
+func Open(ctx context.Context, folder string, maxSize int64) (*Store, error) {
+	path, err := filepath.Abs(filepath.Join(folder, fileName))
+	s := &Store{dialect: new(sqlite), path: path, maxSize: maxSize}
+	if err == nil {
+		err = createPrivate(path)
+	}
+	if err != nil {
+		return nil, s.failed(err)
+	}
+	name := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "synchronous(normal)", "foreign_keys(on)"},
+	}.Encode()}
+	if s.db, err = driver.Open(name.String(), setUp); err != nil {
+		return nil, s.failed(err)
+	}
+	s.db.SetMaxOpenConns(connections)
+	s.db.SetMaxIdleConns(connections)
+	if err := s.migrate(ctx, "sqlite", turnOnWAL); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// setUp readies a connection. With stable plans, SQLite does not parse a statement again for each value bound to it.
+func setUp(conn *sqlite3.Conn) error {
+	_, err := conn.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	return errors.Join(err, fts5.Register(conn))
+}
+
+// createPrivate makes the file readable by its owner alone: it is a browsing history.
+func createPrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// turnOnWAL tries again and again, since SQLite does not wait for other processes that are doing the same.
+func turnOnWAL(t *tx) {
+	for deadline := time.Now().Add(lockWait); ; time.Sleep(5 * time.Millisecond) {
+		if _, t.err = t.store.db.ExecContext(t.ctx, "PRAGMA journal_mode = wal"); !errors.Is(t.err, sqlite3.BUSY) || time.Now().After(deadline) {
+			return
+		}
+	}
+}
+
+var toSQLite = strings.NewReplacer("hashed(", "(", "greatest(", "max(", "least(", "min(")
+
+// statement parses a query once for each connection.
+func (d *sqlite) statement(t *tx, query string) (statement, error) {
+	kept, ok := d.statements.Load(query)
+	if !ok {
+		stmt, err := t.store.db.PrepareContext(t.ctx, toSQLite.Replace(query)) //nolint:sqlclosecheck // it lasts as long as the store
+		if err != nil {
+			return nil, err
+		}
+		kept, _ = d.statements.LoadOrStore(query, stmt)
+	}
+	if t.sql != nil {
+		return t.sql.StmtContext(t.ctx, kept.(*sql.Stmt)), nil
+	}
+	return kept.(*sql.Stmt), nil
+}
+
+func (d *sqlite) writers(string) *sync.Mutex { return &d.writing }
+
+// lock has nothing to do: a transaction begins by locking the whole file.
+func (*sqlite) lock(*tx, string) {}
+
+func (*sqlite) isLost(error) bool { return false }
+
+func (*sqlite) explain(err error) (what, try string) {
+	switch try = "check that PORTHOLE_HOME is a folder that you can write to"; {
+	case errors.Is(err, sqlite3.FULL):
+		try = "free some disk space"
+	case errors.Is(err, sqlite3.BUSY):
+		try = "try again once the other process is done"
+	case errors.Is(err, sqlite3.CORRUPT), errors.Is(err, sqlite3.NOTADB):
+		try = "move the file away to start a new store"
+	}
+	return strings.TrimPrefix(err.Error(), "sqlite3: "), try
+}
+
+func (*sqlite) version(t *tx) (version int) {
+	t.get("PRAGMA user_version", nil, &version)
+	return version
+}
+
+func (*sqlite) setVersion(t *tx, version int) {
+	t.script(fmt.Sprint("PRAGMA user_version = ", version))
+}
+
+func (*sqlite) scrub(t *tx) {
+	t.exec("INSERT INTO postings (postings) VALUES ('optimize')") // until then, removed words are only marked
+	t.exec("VACUUM")
+	t.exec("PRAGMA wal_checkpoint(truncate)")
+}
+
+// post must end its transaction: FTS5 writes a new segment whenever another statement comes
+// between two of its own, or an id is out of order.
+func (*sqlite) post(t *tx, owner string, ids []int64, texts map[int64]*Text) {
+	prefix := keyPrefix(owner)
+	for _, id := range ids {
+		t.exec("INSERT INTO postings (rowid, keys) VALUES (?, ?)", id, prefix+strings.Join(texts[id].Keys, " "+prefix))
+	}
+}
+
+func (*sqlite) list(t *tx, owner, key string, within []string, before int64, most int) (ids string) {
+	match := anyOf(owner, key)
+	if len(within) > 0 {
+		match += " AND " + anyOf(owner, within...)
+	}
+	t.get(`SELECT coalesce(group_concat(rowid), '') FROM (
+		SELECT rowid FROM postings WHERE postings MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?)`, args{match, before, most}, &ids)
+	return ids
+}
+
+func (*sqlite) count(t *tx, owner string, within []string) (count int) {
+	t.get("SELECT count(*) FROM postings WHERE postings MATCH ?", args{anyOf(owner, within...)}, &count)
+	return count
+}
+
+// inOrder has nothing to ask for: CROSS JOIN keeps the order, and a sort would read every row.
+func (*sqlite) inOrder() string { return "" }
+
+// keyPrefix gives each user lists of their own.
+func keyPrefix(owner string) string {
+	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(owner))), 36) + "_"
+}
+
+// anyOf is the FTS5 query for documents with any of the keys.
+func anyOf(owner string, keys ...string) string {
+	quoted := make([]string, len(keys))
+	for i, key := range keys {
+		quoted[i] = `"` + keyPrefix(owner) + strings.ReplaceAll(key, `"`, `""`) + `"`
+	}
+	return "(" + strings.Join(quoted, " OR ") + ")"
+}
