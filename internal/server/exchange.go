@@ -48,8 +48,6 @@ func (w *writer) Write(p []byte) (int, error) {
 	return w.ResponseWriter.Write(p)
 }
 
-func (w *writer) Flush() { _ = http.NewResponseController(w.ResponseWriter).Flush() } // the next write tells
-
 func (x *exchange) reply(status int, body any) error {
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.WriteHeader(status)

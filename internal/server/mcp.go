@@ -11,16 +11,20 @@ import (
 
 // MCP returns a Model Context Protocol server with these tools.
 func MCP(b *porthole.Browser, offered []tools.Tool) *mcp.Server {
-	return newMCP("porthole", tools.Instructions, offered, func(ctx context.Context, tool tools.Tool, arguments []byte) (string, error) {
+	return newMCP(offered, func(ctx context.Context, tool tools.Tool, arguments []byte) (string, error) {
 		return tool.Call(ctx, b, arguments)
 	})
 }
 
-func newMCP(name, instructions string, offered []tools.Tool, call func(context.Context, tools.Tool, []byte) (string, error)) *mcp.Server {
-	s := mcp.NewServer(&mcp.Implementation{Name: name, Version: porthole.Version}, &mcp.ServerOptions{
+func emptyMCP(name, instructions string) *mcp.Server {
+	return mcp.NewServer(&mcp.Implementation{Name: name, Version: porthole.Version}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes, so no client need listen
 	})
+}
+
+func newMCP(offered []tools.Tool, call func(context.Context, tools.Tool, []byte) (string, error)) *mcp.Server {
+	s := emptyMCP("porthole", tools.Instructions)
 	for _, tool := range offered {
 		annotations := &mcp.ToolAnnotations{ReadOnlyHint: tool.ReadOnly}
 		if tool.Local {

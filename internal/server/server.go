@@ -12,16 +12,20 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/net/netutil"
+
 	"porthole"
 	"porthole/internal/fault"
 )
 
 // The limits that have no setting. docs/serve.md lists them.
 const (
-	maxBody     = 1 << 20 // bytes
-	maxHeaders  = 32 << 10
-	readTimeout = 15 * time.Second // for a request's headers, and again for its body
-	idleTimeout = 2 * time.Minute
+	maxBody        = 1 << 20 // bytes
+	maxHeaders     = 32 << 10
+	maxConnections = 8192             // more wait to be accepted
+	readTimeout    = 15 * time.Second // for a request's headers, and again for its body
+	idleTimeout    = 2 * time.Minute
 	// writeTimeout is how long a client may leave a piece of a reply unread.
 	writeTimeout = 30 * time.Second
 )
@@ -47,6 +51,7 @@ type server struct {
 	gate     *gate
 	waiting  atomic.Int64 // calls, at any gate
 	tallies  *tallies
+	streams  streams
 	// draining is closed when no more calls are taken.
 	draining <-chan struct{}
 }
@@ -56,6 +61,7 @@ func Serve(ctx context.Context, listener net.Listener, b *porthole.Browser, conf
 	defer listener.Close()
 	address, _ := listener.Addr().(*net.TCPAddr)
 	s := &server{Config: config, browser: b, loopback: address.IP.IsLoopback(), gate: newGate(config.Concurrency), tallies: newTallies(), draining: ctx.Done()}
+	s.streams = streams{open: map[streamKey]*mcp.SSEServerTransport{}, counts: map[string]int{}}
 	s.users = &users{browser: b, config: config, bySecret: map[[sha256.Size]byte]*standing{}}
 	_, err := s.users.identify(ctx, "")
 	keyed := fault.Is(err, unauthorized)
@@ -73,24 +79,34 @@ func Serve(ctx context.Context, listener net.Listener, b *porthole.Browser, conf
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	var work sync.WaitGroup
-	work.Go(func() { stop(web.Serve(listener)) })
+	work.Go(func() { stop(web.Serve(netutil.LimitListener(listener, maxConnections))) })
 	work.Go(func() { stop(b.WorkCrawls(ctx)) })
 	s.Log.Info("listening", "url", "http://"+address.String(), "keys", keyed, "version", porthole.Version)
 	<-ctx.Done()
 
-	s.Log.Info("draining")
-	defer time.AfterFunc(s.Drain, func() { abandon(errDraining) }).Stop()
-	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Drain+time.Second) // to say why they were ended
-	defer cancel()
-	if web.Shutdown(last) != nil {
-		_ = web.Close() // its listener is closed already
-	}
+	s.drain(context.WithoutCancel(ctx), web, abandon)
 	work.Wait()
 	s.Log.Info("stopped")
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) && !isClosed(s.draining) {
 		return err
 	}
 	return nil
+}
+
+// drain goes on listening while calls finish, so that probes and new calls are told to go elsewhere.
+func (s *server) drain(ctx context.Context, web *http.Server, abandon context.CancelCauseFunc) {
+	const poll, toAnswer = 50 * time.Millisecond, time.Second
+	s.Log.Info("draining")
+	web.SetKeepAlivesEnabled(false)
+	for deadline, busy := time.Now().Add(s.Drain), true; busy && time.Now().Before(deadline); time.Sleep(poll) {
+		busy = len(s.gate.slots) > 0 || s.waiting.Load() > 0
+	}
+	abandon(errDraining)
+	ctx, cancel := context.WithTimeout(ctx, toAnswer)
+	defer cancel()
+	if web.Shutdown(ctx) != nil {
+		_ = web.Close() // its listener is closed already
+	}
 }
 
 func isClosed(c <-chan struct{}) bool {
@@ -119,6 +135,8 @@ func (s *server) routes() http.Handler {
 		route(e.pattern, s.known(charged(s.admitted(e.handle))))
 	}
 	route("POST /mcp", s.known(s.admitted(streamable())))
+	route("GET /sse", s.known(s.openStream))
+	route("POST /sse", s.known(s.postToStream))
 	route("/", unrouted(mux))
 	return mux
 }

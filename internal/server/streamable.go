@@ -40,7 +40,7 @@ func streamable() handler {
 }
 
 func (u *user) newMCP() *mcp.Server {
-	return newMCP("porthole", tools.Instructions, u.tools, func(ctx context.Context, tool tools.Tool, arguments []byte) (string, error) {
+	return newMCP(u.tools, func(ctx context.Context, tool tools.Tool, arguments []byte) (string, error) {
 		x := exchangeOf(ctx)
 		ctx, x.tool = x.Context(), tool.Name // the library would let the call outlive the request
 		arguments, err := u.check(ctx, tool, arguments)
