@@ -100,6 +100,9 @@ func (v *visit) citationOf(p window.Passage) *Citation {
 		c.Mark = fmt.Sprintf("[%s:L%d-L%d]", c.Ref, p.First, p.Last)
 	}
 	facts := "fetched " + c.Fetched.Format("2006-01-02 15:04 UTC")
+	if from, to := v.Page.HeaderOf(p.First); from < to { // a row says little without its header
+		facts = "columns: " + tokens.Cut(v.Page.Lines[to-1].Plain(), maxTitle) + "; " + facts
+	}
 	if c.Icon != "" {
 		facts += ", icon " + c.Icon
 	}

@@ -12,7 +12,6 @@ import (
 	"porthole/internal/load"
 	"porthole/internal/search"
 	"porthole/internal/store"
-	"porthole/internal/tokens"
 	"porthole/internal/window"
 )
 
@@ -64,7 +63,6 @@ func (b *Browser) Search(ctx context.Context, r SearchRequest) (*Results, error)
 	if err != nil {
 		return nil, err
 	}
-	tokens.Warm()
 	l, err := b.loader(ctx)
 	if err != nil {
 		return nil, err

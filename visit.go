@@ -8,7 +8,6 @@ import (
 	"porthole/internal/fault"
 	"porthole/internal/load"
 	"porthole/internal/store"
-	"porthole/internal/tokens"
 	"porthole/internal/window"
 )
 
@@ -41,7 +40,6 @@ func (b *Browser) visit(ctx context.Context, t target, w way) (*visit, error) {
 	if w.offline && w.fresh {
 		return nil, fault.New(fault.BadRequest, "leave one out", "offline and fresh rule each other out")
 	}
-	tokens.Warm()
 	l, err := b.loader(ctx)
 	if err != nil {
 		return nil, err

@@ -55,7 +55,8 @@ func judgeContent(sets, work string) {
 	var web, world, best data.Score
 	for p := range labelledPages(sets) {
 		var chosen, labelled []string
-		for i, main := range models[p.fold].Main(p.Page) {
+		choice, _ := models[p.fold].Main(p.Page)
+		for i, main := range choice {
 			if main {
 				chosen = append(chosen, p.texts[i])
 			}

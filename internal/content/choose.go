@@ -3,7 +3,7 @@ package content
 import "porthole/internal/page"
 
 // choose turns chances into a choice, and then mends what a reader would find broken.
-func (l *layout) choose(chances []float32) []bool {
+func (l *layout) choose(chances []float32, posts []Post) []bool {
 	l.levelTables(chances)
 	main, least := make([]bool, len(chances)), l.threshold(chances)
 	for i, chance := range chances {
@@ -12,7 +12,9 @@ func (l *layout) choose(chances []float32) []bool {
 	l.keepShortPage(main, chances)
 	l.keepLongDocument(main)
 	l.fillGaps(main, chances)
-	l.keepHeadings(main, chances)
+	l.keepLabels(main, chances)
+	l.keepThread(main, posts)
+	l.keepPrice(main)
 	return main
 }
 
@@ -121,15 +123,26 @@ func (l *layout) fillGaps(main []bool, chances []float32) {
 	}
 }
 
-// keepHeadings keeps the title, and any heading that main content stands under.
-func (l *layout) keepHeadings(main []bool, chances []float32) {
+// keepLabels keeps the title, and any heading or label that main content stands under.
+func (l *layout) keepLabels(main []bool, chances []float32) {
 	const leastChance = 0.1
 	for i := len(main) - 2; i >= 0; i-- {
-		if kind := l.Blocks[i].Kind; (kind == page.Heading || kind == page.Term) && main[i+1] && chances[i] > leastChance {
-			main[i] = true
-		}
+		b, pair := &l.Blocks[i], &l.boxes[l.ancestors(i)[0]]
+		isLabel := b.Kind == page.Heading || b.Kind == page.Term || pair.blocks == 2 && int(pair.first) == i && b.Linked+b.Pictured == 0
+		main[i] = main[i] || isLabel && main[i+1] && chances[i] > leastChance
 	}
 	if l.title >= 0 && l.blocks[l.title].ofTitle > 0.5 {
 		main[l.title] = true
+	}
+}
+
+// keepPrice keeps the price that stands by a product's name.
+func (l *layout) keepPrice(main []bool) {
+	const reach, longest = 8, 60 // blocks, and letters
+	for i := l.title + 1; l.title >= 0 && i <= l.title+reach && i < len(main); i++ {
+		if l.blocks[i].price && l.Blocks[i].Size < longest && l.Blocks[i].Linked == 0 {
+			main[i] = true
+			return
+		}
 	}
 }

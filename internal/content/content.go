@@ -72,18 +72,18 @@ var (
 // maxScored is the most blocks that the model scores. A page with more goes by its landmarks.
 const maxScored = 100_000
 
-// Main reports, for each block, whether it is main content.
-func Main(p *Page) []bool { return fitted().Main(p) }
+// Main reports, for each block, whether it is main content. It also returns the page's posts, if it has a thread.
+func Main(p *Page) ([]bool, []Post) { return fitted().Main(p) }
 
 // Main is the package's Main with another model, to judge one on pages that it was not fitted on.
-func (m *Model) Main(p *Page) []bool {
+func (m *Model) Main(p *Page) ([]bool, []Post) {
 	if len(p.Blocks) == 0 || len(p.Blocks) > maxScored {
-		main := Framed(p.Boxes)
+		framed := Framed(p.Boxes)
 		inside := make([]bool, len(p.Blocks))
 		for i, b := range p.Blocks {
-			inside[i] = !main[b.Box]
+			inside[i] = !framed[b.Box]
 		}
-		return inside
+		return inside, nil
 	}
 	l := layoutOf(p, m.Lexicon)
 	first := l.firstFeatures()
@@ -91,7 +91,8 @@ func (m *Model) Main(p *Page) []bool {
 	for i, odds := range chances {
 		chances[i] = chanceOf(odds)
 	}
-	return l.choose(chances)
+	posts := l.posts()
+	return l.choose(chances, posts), posts
 }
 
 // Features returns what the first forest is fitted on, or if the model has that one, the second.

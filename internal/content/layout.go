@@ -56,6 +56,7 @@ type boxFacts struct {
 	// worst is the lowest that any name above scored, on a box that holds under most of the prose.
 	worst, worstMean, best, pathSum float32
 	worstShare                      float32
+	signature                       uint32 // a hash of its tag and first name
 	path                            uint32 // a hash of the tags and names down to it
 	twins                           int32  // boxes with its path
 	wordSum                         float32
@@ -204,7 +205,7 @@ func (l *layout) descend(lexicon Lexicon) {
 		if node.DataAtom == atom.Li {
 			box.lists++
 		}
-		box.path, box.wider, box.names = parent.path*31+signature, up, names
+		box.signature, box.path, box.wider, box.names = signature, parent.path*31+signature, up, names
 		if parent.blocks == box.blocks {
 			box.wider = parent.wider
 			box.names = verdict{min(names.least, parent.names.least), max(names.most, parent.names.most), names.sum + parent.names.sum, names.count + parent.names.count}

@@ -45,11 +45,6 @@ func cleanVerbatim(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-// isUnspaced reports whether r belongs to a script that puts no spaces between words.
-func isUnspaced(r rune) bool {
-	return r >= 0x2E80 && r <= 0x9FFF || r >= 0xFF00 && r <= 0xFFEF || r >= 0x0E00 && r <= 0x0EFF
-}
-
 // weight measures text so that scripts compare: an ideograph says about as much as three letters.
 func weight(r rune) int {
 	if r >= 0x2E80 && r <= 0xD7AF {

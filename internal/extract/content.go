@@ -3,15 +3,38 @@ package extract
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"porthole/internal/content"
+	"porthole/internal/page"
 )
 
-// setAside marks the blocks that are not main content.
+// setAside marks the blocks that are not main content, and puts each post of a thread under its writer's name.
 func (w *walker) setAside(title string) {
-	for i, main := range content.Main(w.content(title)) {
-		w.blocks[i].aside = !main
+	main, posts := content.Main(w.content(title))
+	for i := range w.blocks {
+		w.blocks[i].aside = !main[i]
+	}
+	isText := func(b block) bool { return !b.aside && b.kind != page.Heading && len(b.text) > minLineBytes }
+	for i, post := range posts { // a reply comes after the post that it is in
+		// A signature goes to the top, or it would pass for the next post's heading.
+		if i == 0 || posts[i-1].Author < post.First {
+			signed := w.blocks[post.First : post.Author+1]
+			if slices.ContainsFunc(signed[:len(signed)-1], isText) && !slices.ContainsFunc(w.blocks[post.Author+1:post.Last+1], isText) {
+				author := signed[len(signed)-1]
+				copy(signed[1:], signed)
+				signed[0], post.Author = author, post.First
+			}
+		}
+		if author := &w.blocks[post.Author]; author.kind == page.Prose {
+			author.kind = page.Term
+		}
+		for i := post.First; i <= post.Last; i++ {
+			if w.blocks[i].term = 0; i > post.Author {
+				w.blocks[i].term = int32(post.Author + 1)
+			}
+		}
 	}
 }
 

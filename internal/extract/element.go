@@ -1,10 +1,13 @@
 package extract
 
 import (
+	"encoding/json"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"porthole/internal/words"
 )
 
 // An element is a node with the attributes that every construct asks for, read in one pass.
@@ -12,6 +15,7 @@ type element struct {
 	*html.Node
 	id, class, role string
 	look            look
+	unspoken        bool // aria-hidden
 }
 
 func (w *walker) inspect(n *html.Node) element {
@@ -26,6 +30,8 @@ func (w *walker) inspect(n *html.Node) element {
 			e.class = a.Val
 		case "role":
 			e.role = a.Val
+		case "aria-hidden":
+			e.unspoken = a.Val == "true"
 		case "style":
 			inline |= lookOf(a.Val)
 		case "hidden":
@@ -58,13 +64,44 @@ func utilityLook(class string) look {
 			l |= asFlex | asBox
 		case "block", "d-block":
 			l |= asBlock
-		case "sr-only", "visually-hidden", "screen-reader-text":
-			l |= asBox
 		case "line-through", "strikethrough", "strike", "text-decoration-line-through":
 			l |= struck
 		}
 	}
 	return l
+}
+
+func isForScreenReaders(class string) bool {
+	return len(class) >= len("sr-only") && containsAny(class, "sr-only", "-sr", "offscreen", "visually-hidden", "visuallyhidden", "screen-reader")
+}
+
+// isRepeatedAloud reports whether an element's words stand again beside it, for screen readers.
+// Where the sheet that hides that copy was not fetched, it is the one that is printed.
+func (w *walker) isRepeatedAloud(e element) bool {
+	if !e.unspoken {
+		return false
+	}
+	bare := func(n *html.Node) string {
+		return strings.Join(strings.FieldsFunc(textOf(n), func(r rune) bool { return !words.InWord(r) }), "")
+	}
+	for _, twin := range [...]*html.Node{previousElement(e.Node), nextElement(e.Node)} {
+		if twin != nil && isForScreenReaders(attr(twin, "class")) && w.inspect(twin).look&hides == 0 {
+			if own := bare(e.Node); own != "" && strings.Contains(bare(twin), own) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isState reports whether an element holds only JSON for a script, and has a class that says it is hidden.
+func isState(e element) bool {
+	c := e.FirstChild
+	if c == nil || c != e.LastChild || c.Type != html.TextNode || !containsAny(e.class, "hid", "none") {
+		return false
+	}
+	text := strings.TrimSpace(c.Data)
+	return strings.HasPrefix(strings.TrimPrefix(text, "["), `{"`) && json.Valid([]byte(text))
 }
 
 // isOneClickAway reports whether a hidden element is a tab, an accordion's fold, a menu or the like.

@@ -1,6 +1,9 @@
 package extract
 
 import (
+	"slices"
+
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"porthole/internal/page"
@@ -11,11 +14,21 @@ func (w *walker) heading(e element, level uint8) {
 		w.children(e.Node)
 		return
 	}
+	if isCallOut(e.Parent) { // its heading ends with it
+		w.asTerm(func() { w.children(e.Node) })
+		return
+	}
 	w.endBlock()
 	w.kind, w.level, w.joint = page.Heading, level, " "
 	w.children(e.Node)
 	w.joint = ""
 	w.endBlock()
+}
+
+func isCallOut(n *html.Node) bool {
+	class := attr(n, "class")
+	return class != "" && slices.ContainsFunc([]string{"admonition", "callout", "note", "tip", "warning", "caution", "important"},
+		func(name string) bool { return hasToken(class, name) })
 }
 
 // wrapsBlocks reports whether a heading or term was left unclosed, and holds what should follow it.
@@ -26,7 +39,7 @@ func wrapsBlocks(e element) bool {
 		case atom.Table, atom.Ul, atom.Ol, atom.Pre:
 			return true
 		case atom.P:
-			if paragraphs++; paragraphs > 2 {
+			if paragraphs++; paragraphs > 2 || e.role == "heading" {
 				return true
 			}
 		}

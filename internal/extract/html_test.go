@@ -177,3 +177,20 @@ func TestLongArticleStaysWhole(t *testing.T) {
 		t.Errorf("the frame is in the main text:\n%s", main)
 	}
 }
+
+func TestEachPostOfAThreadStandsUnderItsWriter(t *testing.T) {
+	source := "<title>Loaf sinks</title><h1>Loaf sinks</h1>"
+	for i := range 24 {
+		source += fmt.Sprintf(`<div class=post><div class=meta><span itemprop=author><a href=/u/%d>baker%d</a></span></div><div class=text>
+			<p>Post %d says that a loaf sinks when it has been left to rise for too long, and that a cooler kitchen would cure it.</p></div></div>`, i, i, i)
+	}
+	p := mustHTML(t, source)
+	for n, line := range p.Lines {
+		var post int
+		if _, err := fmt.Sscanf(line.Plain(), "Post %d", &post); err == nil {
+			if above, _ := p.HeadingOf(n); n >= p.Main || p.Lines[above].Plain() != fmt.Sprint("baker", post) {
+				t.Errorf("post %d is at L%d of %d, under %q", post, n, p.Main, p.Lines[above].Plain())
+			}
+		}
+	}
+}

@@ -88,7 +88,7 @@ func isDataTable(e element) bool {
 			fallthrough
 		case atom.Td:
 			cells, size = cells+1, 0
-		case atom.H1, atom.H2, atom.Pre, atom.Blockquote, atom.Form:
+		case atom.H1, atom.H2, atom.Pre, atom.Blockquote, atom.Form, atom.Hr:
 			blocks++
 		}
 		if d.Type == html.TextNode {

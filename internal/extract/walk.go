@@ -9,6 +9,7 @@ import (
 
 	"porthole/internal/content"
 	"porthole/internal/page"
+	"porthole/internal/words"
 )
 
 // A walker reads a tree into blocks, in one pass.
@@ -126,7 +127,7 @@ func (w *walker) element(n *html.Node) {
 	}
 	term := w.term
 	w.scope = outer
-	if n.DataAtom == atom.Dt || n.DataAtom == atom.Summary { // it heads the siblings after it
+	if n.DataAtom == atom.Dt || n.DataAtom == atom.Summary || len(n.Data) == 2 && n.Data[0] == 'h' { // it heads the siblings after it
 		w.term = term
 	}
 }
@@ -134,7 +135,7 @@ func (w *walker) element(n *html.Node) {
 // isShown reports whether a visitor can see an element, at once or after a click.
 func (w *walker) isShown(e element) bool {
 	if e.look&(undisplayed|offScreen|transparent) == 0 || e.DataAtom == atom.Body || e.DataAtom == atom.Html {
-		return !isGutter(e)
+		return !isGutter(e) && !w.isRepeatedAloud(e) && !isState(e)
 	}
 	if e.look&offScreen != 0 && (!isBlock(e.DataAtom) || !w.isOneClickAway(e)) {
 		if w.wantsLabel() {
@@ -244,7 +245,7 @@ func (w *walker) other(e element) {
 }
 
 func (w *walker) inline(e element, inFlex bool) {
-	apart := inFlex || e.DataAtom == atom.Button || e.DataAtom == atom.Textarea
+	apart := inFlex || isForScreenReaders(e.class) || e.DataAtom == atom.Button || e.DataAtom == atom.Textarea
 	if apart || w.closed.Node != nil && w.out.gap == "" && w.looksApart(e) {
 		w.out.space()
 	}
@@ -269,7 +270,7 @@ func (w *walker) looksApart(e element) bool {
 		return false
 	}
 	last, first := w.out.last, firstRune(next.Data)
-	if e.DataAtom == atom.Sup || e.DataAtom == atom.Sub || isUnspaced(last) && isUnspaced(first) {
+	if e.DataAtom == atom.Sup || e.DataAtom == atom.Sub || words.IsUnspaced(last) && words.IsUnspaced(first) {
 		return false
 	}
 	if e.DataAtom == atom.A && w.closed.DataAtom == atom.A {

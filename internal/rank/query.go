@@ -3,6 +3,8 @@ package rank
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"porthole/internal/words"
 )
@@ -22,14 +24,24 @@ type query struct {
 
 type queryTerm struct {
 	term
-	stem string
-	id   int32 // -1 if the page lacks it
+	word, stem string
+	// isName is set if it is written as a name or a code is.
+	isName bool
+	id     int32 // -1 if the page lacks it
+}
+
+func isName(word string, at int) bool {
+	if at == 0 { // any word may start with a capital there
+		_, size := utf8.DecodeRuneInString(word)
+		word = word[size:]
+	}
+	return len(word) > 2 && strings.ContainsFunc(word, unicode.IsUpper)
 }
 
 func (x *Index) queryOf(text string) query {
 	var q query
 	previous := int32(-1)
-	for _, word := range words.All(text) {
+	for at, word := range words.All(text) {
 		stem := words.Stem(word, x.page.Language)
 		id, known := x.ids[stem]
 		if !known {
@@ -40,7 +52,7 @@ func (x *Index) queryOf(text string) query {
 		}
 		previous = id
 		if len(q.terms) < maxTerms && !slices.ContainsFunc(q.terms, func(t queryTerm) bool { return t.stem == stem }) {
-			q.terms = append(q.terms, queryTerm{termOf(word, stem), stem, id})
+			q.terms = append(q.terms, queryTerm{termOf(word, stem), word, stem, isName(word, at), id})
 		}
 	}
 	q.isQuestion = len(q.terms) > 0 && q.terms[0].common || strings.ContainsAny(text, "?？؟")

@@ -15,8 +15,8 @@ var rankerFile []byte
 
 var ranker = sync.OnceValue(func() *forest.Forest { return forest.Load(rankerFile) })
 
-// weakMatch is the share of a query's weight that some passage must match for the match to be fair.
-const weakMatch = 0.4
+// A match is weak if no passage has this share of the query's weight, and no line this chance.
+const weakMatch, weakChance = 0.38, 0.3
 
 // A Ranking is the lines' chances of holding the answer.
 type Ranking struct {
@@ -24,6 +24,8 @@ type Ranking struct {
 	Chances []float32
 	// Weak is set when nothing on the page matches well.
 	Weak bool
+	// Missing holds the names in the query that are not on the page.
+	Missing []string
 }
 
 // Rank scores the page's lines for a query.
@@ -43,7 +45,7 @@ func (x *Index) RankWith(model *forest.Forest, query string) Ranking {
 	for _, score := range tail {
 		floor += score / float32(len(tail))
 	}
-	r := Ranking{Chances: make([]float32, len(x.lines)), Weak: c.signals.best[withNearbyWide] < weakMatch}
+	r := Ranking{Chances: make([]float32, len(x.lines)), Missing: c.signals.missing}
 	last := c.signals.of[c.Lines[len(c.Lines)*3/4]][blend] + tiny
 	for n := range r.Chances {
 		share := min(c.signals.of[n][blend]/last, 1)
@@ -58,5 +60,7 @@ func (x *Index) RankWith(model *forest.Forest, query string) Ranking {
 	for n := range r.Chances {
 		r.Chances[n] /= sum
 	}
+	best := c.signals.best[withNearbyWide]
+	r.Weak = best < weakMatch/2 || best < weakMatch && slices.Max(r.Chances) < weakChance
 	return r
 }

@@ -18,7 +18,7 @@ const (
 	lineWide
 	lineBeyondTitle // the title's words count for little, since the whole page is about them
 	lineTopic       // how much of the line is related to the query
-	lineTerms // unweighted
+	lineTerms       // unweighted
 	linePairs
 	lineGist // the cosine of the mean embeddings
 	blockGist
@@ -49,6 +49,8 @@ type signals struct {
 	best [signalCount]float32
 	// absent is the share of the query's weight that nothing on the page matches.
 	absent float32
+	// missing holds the query's names that the page has nothing spelled like.
+	missing []string
 }
 
 // matching is the working memory for one term.
@@ -180,6 +182,9 @@ func (x *Index) addTermSignals(s *signals, weights *[signalCount]float32, m *mat
 	var softLines, bestWide float32
 	for n := range m.byLine {
 		softLines, bestWide = softLines+m.byLine[n].soft*m.byLine[n].soft, larger(bestWide, m.byLine[n].wide)
+	}
+	if t.isName && softLines == 0 {
+		s.missing = append(s.missing, t.word)
 	}
 	weight := rarity(softLines, len(x.lines))
 	beyondTitle := weight

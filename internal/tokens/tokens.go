@@ -1,26 +1,25 @@
 // Package tokens measures text in o200k_base tokens, the unit of every budget.
+//
+// It counts from a table that is used where it lies in the binary. tiktoken-go, which the table is
+// made from and the tests compare with, builds a map at each start: most of a cached command's time.
 package tokens
 
 import (
 	"strings"
-	"sync"
 	"unicode/utf8"
-
-	"github.com/tiktoken-go/tokenizer/codec"
 )
 
-var vocabulary = sync.OnceValue(codec.NewO200kBase)
-
-// Warm loads the vocabulary in the background, for a caller that will soon count.
-func Warm() { go vocabulary() }
-
-// Count returns the number of tokens in text.
-func Count(text string) int {
-	n, err := vocabulary().Count(text)
-	if err != nil {
-		return len(text) // no token is shorter than a byte
+// Count returns the number of tokens in text. For a run of over 1,024 letters or signs it may say a few too many.
+func Count(text string) (count int) {
+	for text != "" {
+		end := pieceEnd(text)
+		piece := text[:end]
+		for ; len(piece) > longestMerged; piece = piece[longestMerged:] {
+			count += countPiece(piece[:longestMerged]) + 1
+		}
+		count, text = count+countPiece(piece), text[end:]
 	}
-	return n
+	return count
 }
 
 // Cut returns text if it has at most limit tokens, and else a start of it that has, ending in "…".

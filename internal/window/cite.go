@@ -3,6 +3,7 @@ package window
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -66,7 +67,14 @@ func (r *Reader) Quote(quote string, first, last int) (Passage, error) {
 			return p, nil
 		}
 	}
-	return Passage{}, fault.New(fault.NotFound, "find the words, then cite their lines", "the quote is not in the page, or not in those lines")
+	where, try := "the page", "find the words, then cite their lines"
+	if first > 0 || last < len(r.Page.Lines)-1 {
+		where = "those lines"
+	}
+	if ranking := r.Rank(quote); !ranking.Weak {
+		try = fmt.Sprintf("L%d is most like it, so cite that to see its words", slices.Index(ranking.Chances, slices.Max(ranking.Chances)))
+	}
+	return Passage{}, fault.New(fault.NotFound, try, "the quote is not in %s", where)
 }
 
 // splitsWord reports whether an offset is inside a word or a number: "5.1 m" is not in "15.1 m".

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"strings"
 
 	"porthole/internal/fault"
 )
@@ -24,7 +25,11 @@ func (r *Reader) Find(pattern string, part, size int) (View, int, error) {
 		}
 	}
 	if matches == 0 {
-		return View{Summary: "0 matches; try fewer words, or open with a query"}, 0, nil
+		try := "try fewer words"
+		if strings.Contains(pattern, ".*") || strings.ContainsAny(pattern, `|\`) {
+			try = "use plain words, not a regex"
+		}
+		return View{Summary: "0 matches; " + try + ", or open with a query"}, 0, nil
 	}
 	var p *packer
 	for i := range part {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"porthole/internal/fault"
 	"porthole/internal/rank"
@@ -19,6 +20,8 @@ const (
 	maxMisfits = 6
 	// maxEchoedQuery is the longest query, in tokens, that a last line repeats.
 	maxEchoedQuery = 20
+	// maxMissing is in tokens.
+	maxMissing = 8
 	// sizeMatters is below 1 since bytes are only a rough measure of tokens.
 	sizeMatters = 0.85
 	// labelBytes is about what a line's label costs, in bytes of text.
@@ -47,6 +50,9 @@ func (r *Reader) ForRanking(ranking rank.Ranking, q Query, size int) (View, erro
 	v := View{Summary: count(len(r.Page.Lines), "line", "lines")}
 	if ranking.Weak {
 		v.Summary += "; nothing matches the query well"
+	}
+	if len(ranking.Missing) > 0 {
+		v.Summary += "; not on this page: " + tokens.Cut(strings.Join(ranking.Missing, ", "), maxMissing)
 	}
 	// The last line has room for any of its forms, so that the lines do not depend on which it takes.
 	const longestHit = 9

@@ -129,6 +129,7 @@ func TestQueryBringsHeadingAndHeaderRow(t *testing.T) {
 		"height of the tide on 17 May":      {"## Spring tides", "| Date | Height |", "| 17 May | 26.1 m |"},
 		"how much does it cost to park?":    {"## Parking", "£3"},
 		"quantum chromodynamics lagrangian": {"nothing matches the query well", "L"},
+		"height of the tide at Dover":       {"not on this page: Dover"},
 	} {
 		v, err := r.For(Query{Text: query, Part: 1}, 512)
 		text := r.Print(Stamp{}, v)

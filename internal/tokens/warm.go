@@ -1,0 +1,4 @@
+package tokens
+
+// Warm has nothing to load.
+func Warm() {}
