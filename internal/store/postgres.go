@@ -68,7 +68,8 @@ func configOf(url string) (*pgxpool.Config, error) {
 		// A machine that stops in mid-write loses its lock before the others give up waiting. Plans are
 		// kept, and one made while a table was small must still use its index once a crawl has filled it.
 		_, err := conn.Exec(ctx, fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %d;
-			SET default_transaction_isolation = 'read committed'; SET enable_seqscan = off; SET jit = off`,
+			SET default_transaction_isolation = 'read committed';
+			SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off`,
 			lockWait.Milliseconds(), lockWait.Milliseconds()/2))
 		return err
 	}
