@@ -45,7 +45,7 @@ const (
 // not get to go back to the frontier. It returns how long the site wants to be left alone.
 func (c *Crawler) work(ctx context.Context, tasks []store.Task) (wait time.Duration, err error) {
 	defer c.Loader.Store.HoldEviction()()
-	defer renewing(func() { _ = c.Loader.Store.ExtendClaim(ctx, &c.Crawl, tasks) })() // a lost claim costs only second requests
+	defer renewing(func() { _ = c.Loader.Store.ExtendClaim(ctx, tasks) })() // a lost claim costs only second requests
 	visits, waits := make([]store.Visit, len(tasks)), make([]time.Duration, len(tasks))
 	group, working := errgroup.WithContext(ctx)
 	group.SetLimit(requestsAtOnce)

@@ -86,7 +86,7 @@ func (s *Store) copyTables(ctx context.Context, from *sql.Tx, to pgx.Tx) (map[st
 }
 
 func copyTable(ctx context.Context, from *sql.Tx, to pgx.Tx, table, columns string) (int64, error) {
-	rows, err := from.QueryContext(ctx, "SELECT "+columns+" FROM "+table)
+	rows, err := from.QueryContext(ctx, "SELECT "+columns+" FROM "+table) //nolint:sqlclosecheck // it is, below
 	if err != nil {
 		return 0, err
 	}

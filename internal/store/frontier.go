@@ -25,6 +25,8 @@ type Task struct {
 	Tries    int
 	// Outcome is Waiting for a URL to be requested, or to be handed back.
 	Outcome Outcome
+
+	id int64 // set by Claim
 }
 
 // A Visit is a task that a batch is done with.
@@ -52,27 +54,31 @@ func (s *Store) Claim(ctx context.Context, c *Crawl, most int) (tasks []Task, er
 	err = s.write(ctx, func(t *tx) {
 		release(t, c, t.now().UnixMicro())
 		tasks = waiting(t, c, most)
-		pages := 0
-		for _, task := range tasks {
-			if task.Kind == PageTask {
-				pages++
-			}
-		}
-		claim(t, c, tasks, false)
-		spend(t, c, pages)
+		spend(t, c, claim(t, tasks, false, t.now().Add(ClaimTerm).UnixMicro()))
 	})
 	return tasks, err
 }
 
 // ExtendClaim keeps the tasks that are still claimed so for another ClaimTerm.
-func (s *Store) ExtendClaim(ctx context.Context, c *Crawl, tasks []Task) error {
-	return s.write(ctx, func(t *tx) { claim(t, c, tasks, true) })
+func (s *Store) ExtendClaim(ctx context.Context, tasks []Task) error {
+	return s.write(ctx, func(t *tx) { claim(t, tasks, true, t.now().Add(ClaimTerm).UnixMicro()) })
 }
 
-func claim(t *tx, c *Crawl, tasks []Task, claimed bool) {
-	for _, task := range tasks {
-		t.exec("UPDATE frontier SET claimed = ? WHERE crawl = ? AND hashed(url) = hashed(?) AND (claimed > 0) = ?", t.now().Add(ClaimTerm).UnixMicro(), c.ID, task.URL, claimed)
+// claim sets when the claim ends, or with 0 that there is none, on those of some tasks that are or are not claimed. It counts their pages.
+func claim(t *tx, tasks []Task, claimed bool, until int64) (pages int) {
+	ids := make([]int64, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.id
 	}
+	var kind string
+	t.each("UPDATE frontier SET claimed = ? WHERE id IN (SELECT CAST(value AS BIGINT) FROM json_each(?)) AND (claimed > 0) = ? RETURNING kind",
+		args{until, asJSON{ids}, claimed}, args{&kind}, func() bool {
+			if kind == PageTask {
+				pages++
+			}
+			return true
+		})
+	return pages
 }
 
 // release frees the claims that end before a time, and gives their pages back to the limit.
@@ -89,10 +95,10 @@ func waiting(t *tx, c *Crawl, most int) (tasks []Task) {
 	t.get("SELECT spent FROM crawls WHERE id = ?", args{c.ID}, &spent)
 	var task Task
 	var free bool
-	t.each(`SELECT url, kind, depth, modified, tries, claimed = 0 FROM frontier
+	t.each(`SELECT id, url, kind, depth, modified, tries, claimed = 0 FROM frontier
 		WHERE crawl = ? AND outcome = '' AND (claimed = 0 AND depth <= ? OR kind != ?) ORDER BY depth, id LIMIT ?`,
 		args{c.ID, c.MaxDepth, PageTask, max(min(most, c.MaxPages-spent), 0)},
-		args{&task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries, &free}, func() bool {
+		args{&task.id, &task.URL, &task.Kind, &task.Depth, &task.Modified, &task.Tries, &free}, func() bool {
 			if free {
 				tasks = append(tasks, task)
 			}
@@ -129,11 +135,16 @@ func addTasks(t *tx, c *Crawl, tasks []Task) {
 func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 	return s.write(ctx, func(t *tx) {
 		texts, unspent := map[int64]*Text{}, 0
+		var untouched []Task // most of a batch, on a paced host
 		for i := range visits {
 			v := &visits[i]
+			if v.Outcome == Waiting && v.Page == nil && v.Tries == 0 {
+				untouched = append(untouched, v.Task)
+				continue
+			}
 			var claimed bool
 			var outcome Outcome
-			if !t.get("SELECT claimed > 0, outcome FROM frontier WHERE crawl = ? AND hashed(url) = hashed(?)", args{c.ID, v.URL}, &claimed, &outcome) || outcome != Waiting {
+			if !t.get("SELECT claimed > 0, outcome FROM frontier WHERE id = ?", args{v.id}, &claimed, &outcome) || outcome != Waiting {
 				continue
 			}
 			if v.Page != nil {
@@ -152,9 +163,9 @@ func (s *Store) Finish(ctx context.Context, c *Crawl, visits []Visit) error {
 			case v.Kind == PageTask && !claimed && requested: // its claim had lapsed
 				unspent--
 			}
-			t.exec("UPDATE frontier SET outcome = ?, tries = ?, claimed = 0 WHERE crawl = ? AND hashed(url) = hashed(?)", v.Outcome, v.Tries, c.ID, v.URL)
+			t.exec("UPDATE frontier SET outcome = ?, tries = ?, claimed = 0 WHERE id = ?", v.Outcome, v.Tries, v.id)
 		}
-		spend(t, c, -unspent)
+		spend(t, c, -unspent-claim(t, untouched, true, 0))
 		putTexts(t, c.Owner, texts)
 	})
 }

@@ -107,7 +107,7 @@ func (u unprepared) ExecContext(ctx context.Context, params ...any) (sql.Result,
 }
 
 func (u unprepared) QueryContext(ctx context.Context, params ...any) (*sql.Rows, error) {
-	return u.on.QueryContext(ctx, u.query, params...) //nolint:sqlclosecheck // the caller does
+	return u.on.QueryContext(ctx, u.query, params...)
 }
 
 func (d *postgres) writers(part string) *sync.Mutex {

@@ -84,14 +84,14 @@ func testALapsedClaimIsTakenOver(t *testing.T, place string) {
 	c := &Crawl{Owner: "me", MaxPages: 2}
 	seeds := []Task{{URL: "a", Kind: PageTask}, {URL: "b", Kind: PageTask}, {URL: "c", Kind: PageTask}, {URL: "a", Kind: PageTask, Depth: 1}}
 	must(0, s.BeginCrawl(t.Context(), c, seeds))
-	must(s.Claim(t.Context(), c, 9))
+	tasks := must(s.Claim(t.Context(), c, 9))
 	execute(t, s, "UPDATE frontier SET claimed = 1 WHERE claimed > 0")
-	must(0, s.ExtendClaim(t.Context(), c, seeds[:1]))
-	if got := must(s.Claim(t.Context(), c, 9)); !slices.Equal(got, seeds[1:2]) || !must(s.HasWork(t.Context(), c)) {
+	must(0, s.ExtendClaim(t.Context(), tasks[:1]))
+	if got := must(s.Claim(t.Context(), c, 9)); !slices.Equal(got, tasks[1:]) || !must(s.HasWork(t.Context(), c)) {
 		t.Errorf("claimed %v", got)
 	}
-	seeds[0].Outcome, seeds[1].Outcome = "gone", "gone"
-	must(0, s.Finish(t.Context(), c, []Visit{{Task: seeds[0]}, {Task: seeds[1]}}))
+	tasks[0].Outcome, tasks[1].Outcome = "gone", "gone"
+	must(0, s.Finish(t.Context(), c, []Visit{{Task: tasks[0]}, {Task: tasks[1]}}))
 	done, total, err := s.Progress(t.Context(), c)
 	if got := fmt.Sprint(must(s.Tally(t.Context(), c)), done, total, err); got != "[{gone 2 a} {max_pages 1 c}] 2 2 <nil>" || must(s.HasWork(t.Context(), c)) {
 		t.Error(got)

@@ -89,7 +89,7 @@ var toSQLite = strings.NewReplacer("hashed(", "(", "greatest(", "max(", "least("
 func (d *sqlite) statement(t *tx, query string) (statement, error) {
 	kept, ok := d.statements.Load(query)
 	if !ok {
-		stmt, err := t.store.db.PrepareContext(t.ctx, toSQLite.Replace(query)) //nolint:sqlclosecheck // it lasts as long as the store
+		stmt, err := t.store.db.PrepareContext(t.ctx, toSQLite.Replace(query))
 		if err != nil {
 			return nil, err
 		}

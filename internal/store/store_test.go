@@ -302,7 +302,7 @@ func testAClaimIsOneBatchsUntilResumed(t *testing.T, place string) {
 	c := &Crawl{Owner: "me", Start: "https://a.test/", MaxPages: 3}
 	var seeds []Task
 	for i := range 5 {
-		seeds = append(seeds, Task{URL: fmt.Sprint(c.Start, i), Kind: PageTask})
+		seeds = append(seeds, Task{URL: fmt.Sprint(c.Start, i), Kind: PageTask, id: int64(i + 1)})
 	}
 	must(0, s.BeginCrawl(t.Context(), c, seeds))
 	claim := func() []Task { return must(s.Claim(t.Context(), c, 2)) }

@@ -55,9 +55,9 @@ CREATE TABLE crawls (
     UNIQUE (owner, start, rules)
 ) STRICT;
 
--- Every URL that a crawl has met in this pass.
+-- Every URL that a crawl has met in this pass. A batch may outlast its rows, so an id is never used twice.
 CREATE TABLE frontier (
-    id        INTEGER PRIMARY KEY,
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
     crawl     INTEGER NOT NULL REFERENCES crawls ON DELETE CASCADE,
     url       TEXT NOT NULL,
     kind      TEXT NOT NULL,
