@@ -49,7 +49,7 @@ func (l *layout) threshold(chances []float32) float32 {
 		chosen.add(byChance[step])
 		best = max(best, 2*share(chosen.main, chosen.all+all.main))
 	}
-	return best * 0.62
+	return best * 0.66
 }
 
 // keepShortPage goes by landmarks on a page that fits a window: there is little to save, and a
