@@ -141,6 +141,16 @@ var widgets = map[string]struct {
 		u.do("hover", "", "Plain words").sees("Tip").do("type", "Query", "a").do("press", "", "Control+A b Shift+c").sees("= bC")
 		u.do("press", "", "Bogus").sees("error bad_request").do("type", "Query", "tern\n").sees("/frame?q=tern")
 	}},
+	"odd links": {`<a href="javascript:void say('Ran')">Script</a> <a href="mailto:a@example.org">Mail</a> <a href=#end>Down</a>
+		<a href="/slow?ms=400&text=Late" download=late.txt>Save</a> <a href=/tides.pdf>Paper</a><div style="height: 2000px"></div><p id=end>The end`, func(u *liveUser) {
+		u.click("Script").sees("Ran").click("Mail").sees("error bad_url", "mailto:").click("Save").sees("late.txt")
+		u.click("Paper").sees("downloaded", "tides.pdf").click("Down").sees("#end", "The end")
+	}},
+	"modal": {`<button onclick="d.showModal()">Open</button><dialog id=d>Sure? <button onclick="d.close()">No</button></dialog>
+		<details><summary>More</summary>Folded words</details>`, func(u *liveUser) {
+		u.sees("!Folded", "!Sure").click("Open").sees("Sure?", "2 controls are covered now").click("More").sees("error covered_control", "Sure? No")
+		u.click("No").sees("nothing is covered").click("More").sees("More, expanded", "Folded words")
+	}},
 	"screenshot": {`<p>A view</p>`, func(u *liveUser) {
 		if data, _ := os.ReadFile(u.do("screenshot", "", "").sees("screenshot saved").result.Screenshot); !strings.HasPrefix(string(data), "\x89PNG") {
 			u.Error("the screenshot is no PNG")
@@ -159,6 +169,7 @@ func TestActOnWidgets(t *testing.T) {
 	pages := map[string]string{
 		"/frame":     `<input aria-label="Far field"><button onclick="say('Far ' + previousSibling.value)">Far button</button>` + say,
 		"/closing":   `<button onclick="opener.out.textContent = 'Signed in'; window.close()">Done</button>`,
+		"/tides.pdf": "Content-Type: application/pdf\r\n\r\n%PDF-",
 		"/tides.csv": "Content-Type: text/csv\r\nContent-Disposition: attachment\r\n\r\nPort,Height\nGull Rock,5.1\n",
 	}
 	for name, w := range widgets {

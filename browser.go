@@ -8,7 +8,6 @@ import (
 	"porthole/internal/fetch"
 	"porthole/internal/live"
 	"porthole/internal/load"
-	"porthole/internal/store"
 )
 
 // localUser owns the references of a store that has one user.
@@ -67,7 +66,7 @@ func (b *Browser) loader(ctx context.Context) (_ *load.Loader, err error) {
 		return nil, err
 	}
 	l := &load.Loader{Policy: b.policy, Timeout: o.Timeout}
-	if l.Store, err = store.Open(ctx, o.Home, o.CacheSize); err != nil {
+	if l.Store, err = o.openStore(ctx); err != nil {
 		return nil, err
 	}
 	l.Fetcher, err = fetch.New(fetch.Config{

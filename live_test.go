@@ -82,7 +82,9 @@ func TestLiveSecrets(t *testing.T) {
 	options := liveOptions(t)
 	options.Live.Secrets = []porthole.Secret{{Name: "door", Origin: s.URL + "/login", Value: value}}
 	u := openLive(t, newBrowser(t, options), s.URL)
-	secret := func(label, name string) porthole.Step { return porthole.Step{Do: "type", ID: u.id(label), Secret: name} }
+	secret := func(label, name string) porthole.Step {
+		return porthole.Step{Do: "type", ID: u.id(label), Secret: name}
+	}
 	u.act(u.step("type", "Word", "tern"), u.step("click", "Show", "")).sees("••••", "!tern")
 	u.act(secret("Far", "door")).sees("error secret_refused", s.Other).act(secret("Key", "gate")).sees("error secret_refused", "use door")
 	u.act(secret("Key", "door")).sees("Got ••••", "!sesame").do("screenshot", "", "").sees("error secret_refused")

@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Code names a kind of failure. Codes are public and never change.
@@ -58,6 +59,10 @@ type Error struct {
 	Try  string `json:"try"`
 	// Status is the origin's HTTP status, where there was one.
 	Status int `json:"status,omitempty"`
+	// Wait is set if a host's pace refused the request, and is how long until it would not.
+	Wait time.Duration `json:"-"`
+	// Rule is the line of robots.txt that forbids the request, if one does.
+	Rule string `json:"-"`
 
 	cause error
 }

@@ -55,8 +55,10 @@ func (p *pacer) wait(ctx context.Context, host string, crawlDelay time.Duration)
 		}
 		if turn.After(latest) {
 			wait := max(time.Until(turn), 0).Truncate(time.Second) + time.Second
-			return fault.New(fault.Timeout, "try again in "+wait.String(),
+			refusal := fault.New(fault.Timeout, "try again in "+wait.String(),
 				"the next request to %s must wait longer than the time limit (Retry-After, Crawl-delay or PORTHOLE_RATE)", printable(host))
+			refusal.Wait = wait
+			return refusal
 		}
 		if err := sleepUntil(ctx, turn); err != nil {
 			return err

@@ -74,9 +74,11 @@ func (c *Client) obeyOwnGroup(ctx context.Context, t target, grant string) error
 }
 
 func forbidden(t target, v robots.Verdict) error {
-	return fault.New(fault.RobotsDenied, "use another source, or for a site of your own set PORTHOLE_IGNORE_ROBOTS",
+	err := fault.New(fault.RobotsDenied, "use another source, or for a site of your own set PORTHOLE_IGNORE_ROBOTS",
 		"%s/robots.txt forbids %s by %q (line %d, User-agent: %s)",
 		printable(t.origin()), printable(t.pathAndQuery()), printable(v.Rule), v.Line, v.Group)
+	err.Rule = v.Rule
+	return err
 }
 
 // robotsFile gives the rules for t's origin. Simultaneous calls share one load,

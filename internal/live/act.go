@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// MaxSteps is the most steps in one call, and MaxText the most bytes of one step's text.
-	MaxSteps = 50
-	MaxText  = 1 << 20
+	// maxSteps is the most steps in one call, and maxText the most bytes of one step's text.
+	maxSteps = 50
+	maxText  = 1 << 20
 )
 
 // A Step is one thing to do in a tab.
@@ -69,15 +69,15 @@ var verbs = map[string]verb{
 func Check(steps []Step) error {
 	if len(steps) == 0 {
 		return fault.New(fault.BadRequest, "give one such as click with an id", "there are no steps")
-	} else if len(steps) > MaxSteps {
-		return fault.New(fault.TooLarge, "send them in several calls", "there are more than %d steps", MaxSteps)
+	} else if len(steps) > maxSteps {
+		return fault.New(fault.TooLarge, "send them in several calls", "there are more than %d steps", maxSteps)
 	}
 	for i, s := range steps {
 		v, known := verbs[s.Do]
 		if !known {
 			return fault.New(fault.BadRequest, "use "+strings.Join(Verbs(), ", "), "step %d: there is no verb %.20q", i+1, s.Do)
-		} else if len(s.Text) > MaxText {
-			return fault.New(fault.TooLarge, "send it in parts", "step %d: the text is longer than %d bytes", i+1, MaxText)
+		} else if len(s.Text) > maxText {
+			return fault.New(fault.TooLarge, "send it in parts", "step %d: the text is longer than %d bytes", i+1, maxText)
 		}
 		for _, f := range []struct {
 			letter, name string
@@ -112,10 +112,15 @@ func (e *Engine) Act(ctx context.Context, c Caller, seen *page.Page, steps []Ste
 			r.Ran++
 		}
 	}
+	if fault.Is(failure, fault.Timeout) { // it may never answer again
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*maxAside)
+		defer cancel()
+	}
 	out, err := r.outcome(ctx, seen)
-	if failure == nil && err != nil {
+	if err != nil && (failure == nil || classify(failure).Code == fault.Timeout) {
 		worded := *classify(err)
-		worded.What = "every step ran, but then " + worded.What
+		worded.What = fmt.Sprintf("after %d of %d steps, %s", r.Ran, len(steps), worded.What)
 		failure = &worded
 	}
 	return out, r.explain(failure)
@@ -150,7 +155,7 @@ type stepState struct {
 }
 
 func (r *run) step(ctx context.Context, s Step) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*r.tab.config.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.tab.config.Timeout*3/2)
 	defer cancel()
 	r.stepState, r.gathered = stepState{}, nil
 	t, v := r.tab, verbs[s.Do]
@@ -189,6 +194,9 @@ func (r *run) conclude(ctx context.Context) error {
 		return err
 	}
 	r.tab.tellAll("end")
+	if t := r.tab; rest.Saves && !t.until(ctx, maxAside, func() bool { return len(t.downloads) > 0 }) {
+		r.note("no download has started yet; wait for it")
+	}
 	if rest.Busy {
 		r.note("the page is still at work; wait to see more")
 	}

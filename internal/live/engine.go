@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// MaxTabs is how many tabs one user may have; another closes the one used longest ago.
-	MaxTabs = 8
+	// maxTabs is how many tabs one user may have; another closes the one used longest ago.
+	maxTabs = 8
 	// maxAllTabs is how many all users may have together.
 	maxAllTabs = 64
 	// maxRenders is how many pages are rendered at once.
@@ -176,7 +176,7 @@ func (e *Engine) tabs(wanted func(*tab) bool) (tabs []*tab) {
 // makeRoom closes the tabs past the limits. The caller holds mu.
 func (e *Engine) makeRoom(owner string) {
 	for limit, wanted := range map[int]func(*tab) bool{
-		MaxTabs:    func(t *tab) bool { return t.visitor.owner == owner },
+		maxTabs:    func(t *tab) bool { return t.visitor.owner == owner },
 		maxAllTabs: func(*tab) bool { return true },
 	} {
 		tabs := e.tabs(wanted)

@@ -18,8 +18,8 @@ import (
 	"porthole/internal/page"
 )
 
-// MaxDownload is the largest file that is saved, in bytes.
-const MaxDownload = 512 << 20
+// maxDownload is the largest file that is saved, in bytes.
+const maxDownload = 512 << 20
 
 // A Download is a file that a tab has saved.
 type Download struct {
@@ -61,7 +61,7 @@ func (b *browser) downloadMoved(_ string, ev *event) {
 	case ev.State != "inProgress":
 		d.state = ev.State
 		delete(b.downloads, ev.GUID)
-	case ev.ReceivedBytes > MaxDownload:
+	case ev.ReceivedBytes > maxDownload:
 		b.conn.Post("", "Browser.cancelDownload", d.visitor.inContext(chromium.Params{"guid": ev.GUID}))
 	}
 }
@@ -92,7 +92,7 @@ func (r *run) collectDownloads(ctx context.Context) {
 		}
 		if err != nil || d.state != "completed" {
 			_ = os.Remove(path)
-			r.note("the download of %q failed, or passed %d MB", d.name, MaxDownload>>20)
+			r.note("the download of %q failed, or passed %d MB", d.name, maxDownload>>20)
 			continue
 		}
 		r.Downloads = append(r.Downloads, Download{Path: path, Size: info.Size(), url: masks.Replace(d.url), masks: masks})

@@ -113,8 +113,8 @@ func parseKey(text string) (k key, err error) {
 	return k, nil
 }
 
-// enterHeld is how long Enter stays down. A page that checks for unsaved changes as a key comes up
-// would otherwise do so before its form has gone.
+// enterHeld is how long Enter stays down. If it has sent a form by then it never comes up, since
+// pages check for unsaved changes when a key does.
 const enterHeld = 30 * time.Millisecond
 
 func (t *tab) strike(ctx context.Context, keys ...key) error {
@@ -130,8 +130,9 @@ func (t *tab) strike(ctx context.Context, keys ...key) error {
 			if err := t.dispatch(ctx, method, events); err != nil {
 				return err
 			}
-			time.Sleep(enterHeld)
-			events = nil
+			if events = nil; t.until(ctx, enterHeld, t.isLeaving) {
+				return nil
+			}
 		}
 		events = append(events, up)
 	}

@@ -58,6 +58,8 @@ func (t *tab) look(ctx context.Context, gathered *gathering) (*page.Page, []fetc
 		return nil, nil, err
 	case !isShowable(url):
 		return nil, nil, notWeb(url)
+	case t.visitor.reading && status >= http.StatusBadRequest:
+		return nil, nil, fault.New(fault.HTTPStatus, "try another source", "its scripts led to %.200s, which answered %d", url, status)
 	}
 	hops := t.visitor.gate.Hops(append(s.origins, url)...)
 	if url = s.masks.Replace(url); t.visitor.reading {

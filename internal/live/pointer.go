@@ -67,7 +67,7 @@ func (r *run) tap(ctx context.Context, h handle, s stroke, last bool) error {
 			return err
 		}
 		// A document that is being left answers nothing until its successor comes.
-		arrived := locked(r.tab.Engine, func() bool { return !r.tab.navigating[r.tab.target].IsZero() })
+		arrived := locked(r.tab.Engine, r.tab.isLeaving)
 		if !arrived {
 			err = h.ask(ctx, &arrived, "landed")
 		}

@@ -99,6 +99,9 @@ func (r *run) finish() {
 	defer t.mu.Unlock()
 	t.used = time.Now()
 	t.visitor.used, t.visitor.browser.used, r.holding = t.used, t.used, false
+	if !t.visitor.reading {
+		t.makeRoom(t.visitor.owner)
+	}
 	<-t.held
 }
 

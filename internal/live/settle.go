@@ -24,6 +24,8 @@ const (
 type rest struct {
 	// Effect is set if anything came of the step, and Busy if the page is still at work.
 	Effect, Busy bool
+	// Saves is set if a link that downloads was followed.
+	Saves bool
 	// Briefly holds words that came and went.
 	Briefly string
 }
@@ -80,7 +82,7 @@ func (t *tab) settleFrames(ctx context.Context, frames []*frame, top, acted *fra
 			merging.Lock()
 			defer merging.Unlock()
 			r.Effect, r.Busy, r.Briefly = r.Effect || own.Effect, r.Busy || own.Busy && matters, cmp.Or(r.Briefly, own.Briefly)
-			if matters {
+			if r.Saves = r.Saves || own.Saves; matters {
 				failure = cmp.Or(failure, err)
 			}
 		})
@@ -88,6 +90,9 @@ func (t *tab) settleFrames(ctx context.Context, frames []*frame, top, acted *fra
 	all.Wait()
 	return failure
 }
+
+// isLeaving reports whether another document is on its way. The caller holds mu.
+func (t *tab) isLeaving() bool { return !t.navigating[t.target].IsZero() }
 
 // isLoaded reports whether no navigation or code is on its way. The caller holds mu.
 func (t *tab) isLoaded() bool {
@@ -100,8 +105,7 @@ func (t *tab) isLoaded() bool {
 func (t *tab) awaitLoads(ctx context.Context) error {
 	start := time.Now()
 	arrived := t.until(ctx, t.config.Timeout, func() bool {
-		_, leaving := t.navigating[t.target]
-		return t.isLoaded() || !leaving && time.Since(start) > maxAside
+		return t.isLoaded() || !t.isLeaving() && time.Since(start) > maxAside
 	})
 	if arrived || ctx.Err() != nil {
 		return context.Cause(ctx)

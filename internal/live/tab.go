@@ -13,7 +13,7 @@ import (
 )
 
 // The viewport, in CSS pixels.
-const width, height = 1280, 720
+const width, height = 1024, 640
 
 // A tab is a page of a browser.
 type tab struct {
@@ -79,6 +79,7 @@ func (v *visitor) newTab(session, target string, opener *tab) *tab {
 	case opener != nil:
 		t.grant, opener.popups = opener.grant, append(opener.popups, t)
 		v.adopt(t)
+		t.makeRoom(v.owner)
 	case v.creating == 0: // a person opened it
 		v.adopt(t)
 	}

@@ -153,6 +153,9 @@ func (v *visitor) prepareSpare(ctx context.Context) {
 	if t, err := v.blankTab(ctx); err == nil {
 		e.mu.Lock()
 		defer e.mu.Unlock()
+		if f := t.frames[t.target]; f != nil {
+			f.tell("warm")
+		}
 		if t, v.spare = v.spare, t; t != nil {
 			t.discard()
 		}
@@ -163,7 +166,6 @@ func (v *visitor) prepareSpare(ctx context.Context) {
 func (v *visitor) adopt(t *tab) {
 	v.numbered++
 	t.number, t.used, v.tabs = v.numbered, time.Now(), append(v.tabs, t)
-	v.browser.engine.makeRoom(v.owner)
 }
 
 // retire forgets a visitor, with mu held, and returns what is left to do without it.

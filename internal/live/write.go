@@ -172,6 +172,6 @@ func (r *run) paste(ctx context.Context, s Step) (err error) {
 	}
 	v := keyFor('v')
 	v.text, v.modifiers, v.command = "", shortcut, "paste"
-	r.sent, r.expects = true, h.frame
+	r.sent, r.expects, r.verify = true, h.frame, func(ctx context.Context) error { return h.ask(ctx, nil, "pasted", h.element, s.Text) }
 	return r.tab.strike(ctx, v)
 }

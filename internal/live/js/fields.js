@@ -37,9 +37,9 @@ calls.holdsFocus = () => document.hasFocus() && !focused()?.matches('iframe, fra
 // ready returns the field that has the focus, with its text selected if a control was named.
 calls.ready = (replace, secret) => {
   const named = elements.get(replace)?.deref();
-  if (named?.isConnected && isEditable(named) && !isEditable(focused())) named.focus();
+  if (named?.isConnected && isEditable(named) && (!isEditable(focused()) || focused() === step?.focus)) named.focus();
   const el = focused();
-  if (!isEditable(el) || !document.hasFocus()) return null;
+  if (!isEditable(el) || isEditable(named) && el !== named && el === step?.focus || !document.hasFocus()) return null;
   if (el.readOnly) throw new Refusal('disabled_control', 'it is read-only', 'click it, and choose from what opens');
   if (secret) concealed.add(el);
   if (replace && isField(el)) el.select();
@@ -152,6 +152,8 @@ calls.firstCell = id => {
   const cells = [...grid.querySelectorAll('td, [role=gridcell]')].filter(cell => !cell.closest('thead') && isShown(cell));
   return idOf(cells[isSheet(grid) ? 1 : 0] ?? grid);
 };
+
+calls.pasted = (id, text) => { if (isEditable(elements.get(id)?.deref()) && !text.includes('\t')) calls.holds(id, text, false); };
 
 // copy puts text on the clipboard, without the page's hearing of it.
 let copying = null;

@@ -82,6 +82,11 @@ class Look {
     if (this.reading && (tag === 'head' || tag === 'script')) return this.copy(el);
     if (SKIPPED.has(tag)) return;
     const style = getComputedStyle(el);
+    if (!(up.inCode && tag === 'span' && this.token(el, style, up))) this.styled(el, style, up);
+  }
+
+  styled(el, style, up) {
+    const tag = el.localName;
     if (style.display === 'none' || el.hidden === 'until-found' && !this.reading) return this.reading && this.copy(el, '\tstyle\tdisplay:none');
     const place = placeOf(el, style, up);
     // Styled boxes and file fields are often transparent, over a drawing of themselves.
@@ -101,6 +106,19 @@ class Look {
     if (tag === 'pre') this.code(place, from);
     this.records.push('>');
     if (isApart) this.records.push('" ');
+  }
+
+  // token is the short way through highlighted code, which is most of the elements of some pages.
+  // It serves a span that looks just like one beside it that was plain text.
+  token(el, style, up) {
+    const node = el.firstChild;
+    if (node?.nodeType !== 3 || node.nextSibling || el.attributes.length !== 1 || listeners.has(el) || /line|gutter/.test(el.className)) return false;
+    const looks = `${style.display} ${style.position} ${style.opacity} ${style.visibility} ${style.fontSize} ${style.color} ${el.className}`;
+    if (up.tokens?.has(looks)) return this.records.push('"' + field(node.data));
+    const runs = this.runs.length, marks = this.marks.length;
+    this.styled(el, style, up);
+    if (looks.startsWith('inline static') && this.runs.length > runs && this.marks.length === marks) (up.tokens ??= new Set()).add(looks);
+    return true;
   }
 
   inherit(place) {
@@ -160,4 +178,11 @@ calls.look = (reading, number, clip) => {
   for (const mark of look.marks) mark.borrow(look.runs);
   const icon = document.querySelector('link[rel~=icon]')?.href ?? '';
   return {records: look.records.join('\n').toWellFormed(), title: `${document.title}`.toWellFormed(), base: document.baseURI, icon, cut: !!look.cut};
+};
+
+// warm has a new process load its fonts and compile this code, before anyone waits for it.
+calls.warm = () => {
+  document.body.innerHTML = '<h1>A</h1><p style="font-family: sans-serif"><a href="a">B</a> <b>C</b> <i>D</i> <input> <button>E</button><pre>F</pre>';
+  calls.look(false, 0);
+  document.body.replaceChildren();
 };

@@ -24,20 +24,34 @@ function onEffect(event) {
   if (event.type === 'scroll') step.activeAt = now();
 }
 
+// A link that only saves a file starts no navigation.
+function onClick({target}) {
+  if (step && target.closest?.('a[download][href]')) step.saves = step.effect = true;
+}
+
+wrap(HTMLElement.prototype, 'click', (click, target, args) => {
+  onClick({target});
+  return Reflect.apply(click, target, args);
+});
+
 // Whatever a new input sets off is a new answer, and no loop.
 function onInput() {
   step?.finished.clear();
   if (step) step.waitingSince = step.loopingSince = undefined;
 }
 
-// The words round a control, for changes that only CSS makes.
-const surroundings = el => (el?.parentElement?.parentElement ?? el?.parentElement)?.innerText;
+// How much is shown round a control, for changes that only CSS makes.
+function surroundings(el) {
+  const near = (el.parentElement?.parentElement ?? el.parentElement ?? el).getElementsByTagName('*');
+  return Array.prototype.slice.call(near, 0, 500).filter(n => n.checkVisibility({visibilityProperty: true, opacityProperty: true})).length;
+}
 
 calls.begin = () => {
   step = newStep(false);
   Object.assign(step, {focus: focused(), selection: selectionOf(), address: location.href, animations: new Set(document.getAnimations())});
   for (const type of EFFECTS) addListener.call(window, type, onEffect, true);
   for (const type of ['keydown', 'pointerdown']) addListener.call(window, type, onInput, true);
+  addListener.call(window, 'click', onClick, true);
 };
 
 const selectionOf = () => `${getSelection()} ${focused()?.selectionStart}`;
@@ -47,7 +61,7 @@ function hadEffect() {
   // Any button takes the focus when it is clicked.
   const focusMoved = focus !== step.focus && !(target && (focus === document.body || isWithin(target, focus) || isWithin(focus, target)));
   return !!(step.loading || step.effect || focusMoved || location.href !== step.address || target && isEditable(focus) && isWithin(focus, target) ||
-    (target ? step.around !== undefined && step.around !== surroundings(target) : step.selection !== selectionOf()));
+    (target ? step.around !== surroundings(target) : step.selection !== selectionOf()));
 }
 
 // owesAnswer reports whether the page shows nothing new yet, or only that it is working.
@@ -108,14 +122,18 @@ calls.settle = async (limit, expectsEffect) => {
     step.waitingSince ??= now();
     briefly ||= squash(step.said.find(node => node.nodeType === 1 ? isShown(node) : node.parentElement && isShown(node.parentElement))?.textContent);
     const since = now(), busy = isBusy();
-    await (busy ? sleep(4) : nextFrame());
+    // Drawing a new page takes long, and tells nothing unless the page watches its own layout.
+    await (busy ? sleep(4) : step.loading && !watchesLayout ? sleep(0) : nextFrame());
     if (step !== mine) return {};
-    const stirred = step.activeAt > since && now() - step.waitingSince < ANSWERED && !step.restless && !(step.loopingSince < since);
+    const stirred = step.activeAt >= since && now() - step.waitingSince < ANSWERED && !step.restless && !(step.loopingSince < since);
     quiet = !busy && !stirred && !isBusy() && !(expectsEffect && now() - start < GRACE && !hadEffect());
   }
   const later = [...step.tasks].some(task => task.kind === 'timer' && task.delay > SLOW_TIMER && task.delay <= 10 * SLOW_TIMER);
   const drawn = [...step.stray.keys()].some(node => !restless.has(node));
-  return {effect: hadEffect() || drawn, busy: !!(step.restless || later) && (step.loading || later ? owesAnswer() : true), briefly: step.said.some(node => node.isConnected) ? '' : briefly};
+  return {
+    effect: hadEffect() || drawn, saves: !!step.saves, briefly: step.said.some(node => node.isConnected) ? '' : briefly,
+    busy: !!(step.restless || later) && (step.loading || later ? owesAnswer() : true),
+  };
 };
 
 calls.end = () => { step = null; };

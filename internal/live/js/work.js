@@ -102,6 +102,20 @@ for (const [owner, name] of [[WebSocket, 'send'], [Worker, 'postMessage']]) {
 }
 wrap(window.Clipboard?.prototype, 'writeText', (write, clipboard, args) => trackPromise(Reflect.apply(write, clipboard, args), track('message', clipboard)));
 
+// Frameworks spread their rendering over messages to themselves.
+wrap(MessagePort.prototype, 'postMessage', (post, port, args) => {
+  if (step && !ambient) step.activeAt = now();
+  return Reflect.apply(post, port, args);
+});
+
+let watchesLayout = false;
+for (const {prototype} of [IntersectionObserver, ResizeObserver]) {
+  wrap(prototype, 'observe', (observe, observer, args) => {
+    watchesLayout = true;
+    return Reflect.apply(observe, observer, args);
+  });
+}
+
 // Nodes that change by themselves, such as a clock, prove nothing about a step.
 const restless = new WeakSet();
 const MAX_SAID = 20;

@@ -1,0 +1,76 @@
+package live
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"porthole/internal/chromium"
+	"porthole/internal/extract"
+	"porthole/internal/fault"
+	"porthole/internal/fetch"
+	"porthole/internal/page"
+)
+
+func TestOwnersAreKeptApart(t *testing.T) {
+	if _, err := chromium.Find(""); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Set-Cookie", "user=ada")
+		_, _ = w.Write([]byte("<p>Cookies: " + r.Header.Get("Cookie")))
+	}))
+	defer site.Close()
+	loopback := []string{"127.0.0.1"}
+	policy, _ := fetch.NewPolicy(loopback, loopback, nil)
+	fetcher, err := fetch.New(fetch.Config{Policy: policy, IgnoreRobots: loopback})
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := New(Config{Fetcher: fetcher, Folder: t.TempDir(), Timeout: time.Minute, Idle: time.Minute})
+	defer e.Close()
+	var last *Outcome
+	for i, owner := range []string{"ada", "ada", "bo"} {
+		if last, err = e.Open(t.Context(), Caller{Owner: owner}, site.URL); err != nil {
+			t.Fatal(err)
+		}
+		if got := page.Text(last.Page.Lines); strings.Contains(got, "user=ada") != (i == 1) {
+			t.Errorf("visit %d, by %s, shows %q", i, owner, got)
+		}
+	}
+	if _, err := e.Act(t.Context(), Caller{Owner: "ada"}, last.Page, []Step{{Do: "close"}}); !fault.Is(err, fault.StaleRef) {
+		t.Errorf("acting in another's tab gave %v", err)
+	}
+}
+
+// A page can tamper with the script that describes it, so its records are input like any other.
+func FuzzRecords(f *testing.F) {
+	f.Add("<table\n<tr\n<td\n^1\n<span\t@control\t1\t@role\tbutton\t@name\t](2) \x01\n>\n>\n>\n>\n>\n<a\thref\t/\t@link\t2\n\"Pay: now\n>")
+	f.Add("^0 -9 NaN\n<pre\n\"a\rb\n>\n<h1\n<span\t@control\tx\t@value\t" + strings.Repeat("long\r", 40))
+	f.Fuzz(func(t *testing.T, records string) {
+		s, root := &scan{tab: &tab{controls: map[int]handle{}}, masks: strings.NewReplacer()}, &html.Node{Type: html.DocumentNode}
+		s.build(&frame{numbers: map[int]int{}}, strings.ToValidUTF8(records, ""), "", root)
+		p, err := extract.Tab("http://example.org/", root, page.Tab{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, n := range p.Tab.View {
+			if n < 0 || n >= len(p.Lines) {
+				t.Errorf("line %d of %d is in view", n, len(p.Lines))
+			}
+		}
+	})
+}
+
+func TestCheckLimits(t *testing.T) {
+	for _, steps := range [][]Step{make([]Step, maxSteps+1), {{Do: "type", Text: strings.Repeat("a", maxText+1)}}} {
+		if err := Check(steps); !fault.Is(err, fault.TooLarge) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
