@@ -69,7 +69,7 @@ type failedAct struct {
 
 // check fits a call's arguments, and refuses a tab that the user may not use, or cannot here.
 func (u *user) check(ctx context.Context, tool tools.Tool, arguments []byte) ([]byte, error) {
-	arguments, err := tool.Fit(ctx, arguments)
+	arguments, err := tool.Fit(arguments)
 	var r porthole.OpenRequest
 	if _, takesLive := tool.Schema.Properties["live"]; err == nil && takesLive {
 		err = json.Unmarshal(arguments, &r)

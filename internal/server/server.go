@@ -68,7 +68,7 @@ func Serve(ctx context.Context, listener net.Listener, b *porthole.Browser, conf
 	if err != nil && !keyed {
 		return err
 	} else if !keyed && !s.loopback {
-		return fault.New(fault.BadRequest, `make one with "porthole keys add NAME", or listen on 127.0.0.1`, "%s is open to other machines, and there is no key", address)
+		return fault.New(fault.BadRequest, `make one with "porthole keys make NAME", or listen on 127.0.0.1`, "%s is open to other machines, and there is no key", address)
 	}
 	calls, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)

@@ -35,7 +35,7 @@ func streamable() handler {
 		r := x.WithContext(context.WithValue(x.Context(), exchangeKey{}, x))
 		r.Body = io.NopCloser(bytes.NewReader(x.body))
 		transport.ServeHTTP(x.w, r)
-		return nil
+		return r.Context().Err() // the library then writes nothing
 	}
 }
 

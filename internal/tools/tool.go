@@ -38,22 +38,28 @@ type Schema struct {
 
 // Call runs the tool on JSON arguments and returns the reply's text.
 func (t Tool) Call(ctx context.Context, b *porthole.Browser, arguments []byte) (string, error) {
+	arguments, err := t.Fit(arguments)
+	if err != nil {
+		return "", err
+	}
+	return t.run(ctx, b, arguments)
+}
+
+// Fit checks JSON arguments against the schema, and returns them as the schema has them.
+func (t Tool) Fit(arguments []byte) ([]byte, error) {
 	var given any = map[string]any{}
 	if len(arguments) > 0 && string(arguments) != "null" {
 		decoder := json.NewDecoder(bytes.NewReader(arguments))
 		decoder.UseNumber()
 		if err := decoder.Decode(&given); err != nil {
-			return "", fault.New(fault.BadRequest, "send a JSON object", "the arguments cannot be read: %w", err)
+			return nil, fault.New(fault.BadRequest, "send a JSON object", "the arguments cannot be read: %w", err)
 		}
 	}
 	fitted, err := t.Schema.fit(t.Name, given)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if arguments, err = json.Marshal(fitted); err != nil {
-		return "", err
-	}
-	return t.run(ctx, b, arguments)
+	return json.Marshal(fitted)
 }
 
 // fit checks a value against the schema. It forgives what models often send and is not in doubt:
