@@ -174,3 +174,18 @@ func TestCrawlResumes(t *testing.T) {
 		}
 	}
 }
+
+func TestCrawlAgainHeedsNewRefusals(t *testing.T) {
+	site := newIndexedSite(t, map[string]string{"/": crawlPage("home", "a", "b"), "/a": crawlPage("a"), "/b": crawlPage("b")})
+	b, r := searcher(t, func(o *Options) { o.IgnoreRobots = []string{"127.0.0.1"} }), CrawlRequest{URL: site.URL}
+	site.set("/robots.txt", "User-agent: *\nDisallow: /a")
+	wantCrawl(t, b, r, "3 new, 0 changed, 0 same []")
+	obeying := searcher(t, func(o *Options) { o.Home = b.options.Home })
+	wantCrawl(t, obeying, r, "0 new, 0 changed, 2 same [robots_denied=1]")
+	wantFound(t, b, SearchRequest{Query: "kelp"}, "/ /b")
+	// The error for a page that has a stored copy is worded differently, and is still a pause.
+	site.set("/b", "Status: 429\nRetry-After: 3600\n\n")
+	if _, err := obeying.Crawl(t.Context(), r); !strings.Contains(fmt.Sprint(err), "asks for a pause") {
+		t.Error(err)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -74,11 +73,11 @@ func (c *Crawler) work(ctx context.Context, tasks []store.Task) (wait time.Durat
 }
 
 // waitOf returns the pause after which the host's pace would allow a request that it refused.
-func waitOf(err error) (wait time.Duration) {
-	if e, ok := errors.AsType[*fault.Error](err); ok && e.Code == fault.Timeout {
-		wait, _ = time.ParseDuration(strings.TrimPrefix(e.Try, "try again in "))
+func waitOf(err error) time.Duration {
+	if err == nil {
+		return 0
 	}
-	return wait
+	return faultOf(err).Wait
 }
 
 // faultOf returns nil for nil.
@@ -109,7 +108,7 @@ func fail(v *store.Visit, err error) {
 		v.Outcome, v.Drop = store.Outcome(fmt.Sprint("http_", e.Status)), isGone(e)
 	default:
 		// Without a rule to name, it is robots.txt itself that failed.
-		v.Outcome, v.Drop = store.Outcome(e.Code), e.Code == fault.RobotsDenied && strings.Contains(e.What, " forbids ")
+		v.Outcome, v.Drop = store.Outcome(e.Code), e.Rule != ""
 	}
 }
 

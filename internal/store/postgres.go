@@ -149,6 +149,8 @@ func (*postgres) explain(err error) (what, try string) {
 			"53300": "raise max_connections, or lower pool_max_conns in PORTHOLE_DATABASE_URL",
 			"55P03": "try again once the other process is done",
 		}[e.Code], try)
+	} else if e, ok := errors.AsType[*net.OpError](err); ok { // pgx repeats it for each attempt
+		what = e.Error()
 	}
 	return what, try
 }
