@@ -14,18 +14,18 @@ import (
 
 const (
 	// The first part ends at a line with less chance than this for each of its tokens: one call in a
-	// hundred saved is worth 60 tokens. Later parts are full, since the ranker was wrong once.
-	leastWorth = 1.0 / 6000
+	// hundred saved is worth 45 tokens. Later parts are full, since the ranker was wrong once.
+	leastWorth = 1.0 / 4500
 	// maxMisfits is how many lines may fail to fit before a part counts as full.
 	maxMisfits = 6
 	// maxEchoedQuery is the longest query, in tokens, that a last line repeats.
 	maxEchoedQuery = 20
 	// maxMissing is in tokens.
 	maxMissing = 8
-	// sizeMatters is below 1 since bytes are only a rough measure of tokens.
-	sizeMatters = 0.85
-	// labelBytes is about what a line's label costs, in bytes of text.
-	labelBytes = 20
+	// lookAhead is how many of the next lines may go first because their heading is already shown.
+	lookAhead = 64
+	// labelBytes is what any line costs, in bytes of text: its label, and a margin since bytes are a rough measure.
+	labelBytes = 36
 )
 
 // A Query asks for the lines that best answer it.
@@ -94,12 +94,8 @@ func (r *Reader) newParts(chances []float32) *parts {
 	s := &parts{chances: chances, queue: make([]int32, len(chances)), shown: make([]bool, len(chances))}
 	keys := make([]uint64, len(chances))
 	for n, chance := range chances {
-		size := float64(len(r.Page.Lines[n].Text) + labelBytes)
-		if h, ok := r.Page.HeadingOf(n); ok {
-			size += float64(len(r.Page.Lines[h].Text)+labelBytes) / 2 // lines often share one
-		}
 		// Positive floats sort as their bits do.
-		keys[n] = uint64(^math.Float32bits(chance/float32(math.Pow(size, sizeMatters))))<<32 | uint64(n)
+		keys[n] = uint64(^math.Float32bits(chance/r.bytes(n)))<<32 | uint64(n)
 	}
 	slices.Sort(keys)
 	for i, key := range keys {
@@ -108,12 +104,38 @@ func (r *Reader) newParts(chances []float32) *parts {
 	return s
 }
 
+func (r *Reader) bytes(n int) float32 { return float32(len(r.Page.Lines[n].Text) + labelBytes) }
+
+// promoteBest moves to the front the line that is worth most in this window, with the heading that it would bring.
+func (s *parts) promoteBest(p *packer) {
+	ahead := s.queue[s.next:min(s.next+lookAhead, len(s.queue))]
+	best, most := 0, float32(0)
+	for i, n := range ahead {
+		size := p.bytes(int(n))
+		if s.chances[n]/size <= most {
+			break
+		}
+		if heading, ok := p.Page.HeadingOf(int(n)); ok && p.Page.Lines[heading].Text != p.Page.Title {
+			if _, shown := p.at[heading]; !shown {
+				size += p.bytes(heading)
+			}
+		}
+		if worth := s.chances[n] / size; worth > most {
+			best, most = i, worth
+		}
+	}
+	n := ahead[best]
+	copy(ahead[1:], ahead[:best])
+	ahead[0] = n
+}
+
 func (s *parts) done() bool { return s.next == len(s.queue) }
 
 // fill deals lines into a window until it is full, or if it may stop early, until they are not worth their tokens.
 func (s *parts) fill(p *packer, mayStop bool) {
 	var misfits []int32
 	for ; !s.done() && len(misfits) < maxMisfits; s.next++ {
+		s.promoteBest(p)
 		n, before := s.queue[s.next], len(p.lines)
 		if s.shown[n] {
 			continue
