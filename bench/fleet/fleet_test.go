@@ -151,9 +151,11 @@ func crawl(t *testing.T, one, other *replica, folder string, upset func()) {
 
 func TestFleet(t *testing.T) {
 	t.Chdir("..") // the rig builds from bench/
-	server := pgtest.Start(t)
-	f := fleet{rig: rig.New(), database: server.Database(t)}
+	// A failed build ends the process, which would leave a database running.
+	f := fleet{rig: rig.New()}
 	t.Cleanup(f.rig.Close)
+	server := pgtest.Start(t)
+	f.database = server.Database(t)
 	f.secret, _ = rig.Run(f.rig.Command("keys", "keys", "make", "fleet", "--rate", "0", "--database-url", f.database))
 
 	t.Run("a reference opens on the other", func(t *testing.T) {
