@@ -7,7 +7,6 @@ linters:
     - errorlint
     - gocritic
     - intrange
-    - misspell
     - nilerr
     - nolintlint
     - revive
