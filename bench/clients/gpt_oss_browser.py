@@ -64,7 +64,7 @@ def parse(reply: str) -> dict[str, Any]:
     parsed = {"cursor": cursor, "title": title, "url": url, "range": (first, last, end)}
     parsed["links"] = [link[0] for link in reference.LINK_PATTERN.finditer("".join(lines))]
     if url:  # a search's summaries are each back end's own
-        parsed["lines"] = reference.strip_links("\n".join(lines)).split("\n")
+        parsed["lines"] = [line.rstrip() for line in reference.strip_links("\n".join(lines)).split("\n")]
     return parsed
 
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"porthole"
+	"porthole/agent"
 	"porthole/internal/fault"
 	"porthole/internal/server"
 )
@@ -41,7 +42,9 @@ func (a *app) serveCommand() *cobra.Command {
 	signOut := func(o *porthole.Options) { o.Live.Profile, o.Live.Attach = "", "" }
 	cmd.RunE = a.browsingWith(signOut, func(ctx context.Context, b *porthole.Browser, _ []string) error {
 		get := func(name string) string { return strings.TrimSpace(settingsOf(cmd)("PORTHOLE_" + name)) }
-		if err := a.configure(&config, get); err != nil {
+		var err error
+		config.Agent, err = agent.OptionsFrom(settingsOf(cmd))
+		if err = cmp.Or(err, a.configure(&config, get)); err != nil {
 			return err
 		}
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(get("ADDR"), defaultAddr))

@@ -96,10 +96,10 @@ func sheetOfPage(p *page.Page) *sheet {
 	var paragraph []piece
 	for n, line := range p.Lines {
 		text := l.words(line)
-		switch {
-		case line.Join == page.AfterSpace:
+		switch line.Join {
+		case page.AfterSpace:
 			text = " " + text
-		case line.Join == page.Directly:
+		case page.Directly:
 		default:
 			if n > 0 {
 				l.rows = append(l.rows, wrap(paragraph)...)

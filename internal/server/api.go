@@ -1,8 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"reflect"
 	"slices"
@@ -22,14 +24,14 @@ type endpoint struct {
 }
 
 func (s *server) endpoints() []endpoint {
-	return append([]endpoint{
+	return slices.Concat([]endpoint{
 		toolEndpoint("search", (*porthole.Browser).Search),
 		toolEndpoint("open", (*porthole.Browser).Open),
 		toolEndpoint("click", (*porthole.Browser).Click),
 		toolEndpoint("find", (*porthole.Browser).Find),
 		toolEndpoint("cite", (*porthole.Browser).Cite),
 		toolEndpoint("act", (*porthole.Browser).Act),
-	}, crawlEndpoints()...)
+	}, s.askEndpoints(), crawlEndpoints())
 }
 
 func toolEndpoint[Request, Result any](name string, method func(*porthole.Browser, context.Context, Request) (*Result, error)) endpoint {
@@ -50,21 +52,25 @@ func posting[Request, Result any](path string, tool tools.Tool, status int, call
 			return err
 		}
 		result, err := call(x, request)
-		if acted, ok := any(result).(*porthole.ActResult); ok && acted != nil && err != nil {
-			e := x.explain(err)
-			return x.reply(statusOf(e.Code), failedAct{*acted, e.Error() + "\n" + acted.Text, e})
-		} else if err != nil {
+		if err == nil {
+			return x.reply(status, result)
+		} else if result == nil {
 			return err
 		}
-		return x.reply(status, result)
+		return x.failWith(err, result)
 	}}
 }
 
-// A failedAct is a failure with how the tab stands after it.
-type failedAct struct {
-	porthole.ActResult
-	Text  string       `json:"text"`
-	Error *fault.Error `json:"error"`
+// failWith answers an error together with what the call has to show: how the tab stands, or the passages read.
+func (x *exchange) failWith(err error, result any) error {
+	var fields object
+	encoded, problem := json.Marshal(result)
+	if problem = cmp.Or(problem, json.Unmarshal(encoded, &fields)); problem != nil {
+		return problem
+	}
+	e := x.explain(err)
+	fields["text"], fields["error"] = fmt.Sprint(e, "\n", fields["text"]), e
+	return x.reply(statusOf(e.Code), fields)
 }
 
 // check fits a call's arguments, and refuses a tab that the user may not use, or cannot here.

@@ -25,7 +25,7 @@ var (
 	errNoStore = fault.New(unavailable, "try again", "the store does not answer")
 )
 
-// statusOf keeps 5xx for our own faults, and a site's out of it: clients repeat a call that gets one.
+// statusOf keeps 5xx for our own faults and our model's, and not a site's: clients repeat a call that gets one.
 func statusOf(code fault.Code) int {
 	return cmp.Or(statuses[code], http.StatusUnprocessableEntity)
 }
@@ -41,8 +41,9 @@ var statuses = map[fault.Code]int{
 	fault.Evicted: http.StatusGone,
 	bodyTooLarge:  http.StatusRequestEntityTooLarge,
 	rateLimited:   http.StatusTooManyRequests, overloaded: http.StatusTooManyRequests,
-	fault.Internal: http.StatusInternalServerError,
-	unavailable:    http.StatusServiceUnavailable, fault.Store: http.StatusServiceUnavailable, fault.Canceled: http.StatusServiceUnavailable,
+	fault.Internal:    http.StatusInternalServerError,
+	fault.ModelFailed: http.StatusBadGateway,
+	unavailable:       http.StatusServiceUnavailable, fault.Store: http.StatusServiceUnavailable, fault.Canceled: http.StatusServiceUnavailable,
 }
 
 // A failure is the reply to a call that failed.

@@ -67,10 +67,10 @@ func (x *exchange) explain(err error) *fault.Error {
 }
 
 func (x *exchange) fail(err error) {
+	e, header := x.explain(err), x.w.Header()
 	if x.w.status != 0 {
 		return
 	}
-	e, header := x.explain(err), x.w.Header()
 	status := statusOf(e.Code)
 	switch status {
 	case http.StatusUnauthorized:
@@ -78,7 +78,11 @@ func (x *exchange) fail(err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set("Retry-After", cmp.Or(header.Get("Retry-After"), "1"))
 	}
-	_ = x.reply(status, failure{Text: e.Error(), Error: e}) // the client has gone
+	var body any = failure{Text: e.Error(), Error: e}
+	if x.URL.Path == responsesPath {
+		body = openAIFailure(err, e)
+	}
+	_ = x.reply(status, body) // the client has gone
 }
 
 func (x *exchange) readBody() (err error) {

@@ -31,17 +31,25 @@ func newMCP(offered []tools.Tool, call func(context.Context, tools.Tool, []byte)
 			annotations.OpenWorldHint = new(false)
 		}
 		s.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema, Annotations: annotations},
-			func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				var text string
-				err := safely(func() (err error) {
-					text, err = call(ctx, tool, request.Params.Arguments)
-					return err
-				})
-				if err != nil {
-					text = tools.Explain(err).Error()
-				}
-				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: err != nil}, nil
-			})
+			replying(func(ctx context.Context, p *mcp.CallToolParamsRaw) (string, error) {
+				return call(ctx, tool, p.Arguments)
+			},
+				func(err error) (string, bool) { return tools.Explain(err).Error(), true }))
 	}
 	return s
+}
+
+// replying makes a handler whose reply is one text: the call's, or its error as explained.
+func replying(call func(context.Context, *mcp.CallToolParamsRaw) (string, error), explain func(error) (text string, isError bool)) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var text string
+		var isError bool
+		if err := safely(func() (err error) {
+			text, err = call(ctx, request.Params)
+			return err
+		}); err != nil {
+			text, isError = explain(err)
+		}
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: isError}, nil
+	}
 }

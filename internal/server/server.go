@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"porthole"
+	"porthole/agent"
 	"porthole/internal/fault"
 )
 
@@ -40,6 +41,8 @@ type Config struct {
 	Concurrency int
 	// Drain is how long calls get to finish once the server is told to stop.
 	Drain time.Duration
+	// Agent is for /v1/ask and /v1/responses.
+	Agent agent.Options
 	Log   *slog.Logger
 }
 

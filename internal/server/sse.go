@@ -28,16 +28,13 @@ func GPTOSS(b *porthole.Browser) *mcp.Server { return newGPTOSS(gptoss.NewSessio
 
 func newGPTOSS(call func(ctx context.Context, tool string, arguments []byte) (string, error)) *mcp.Server {
 	s := emptyMCP(gptoss.Name, gptoss.Instructions)
-	answer := func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		var text string
-		if err := safely(func() (err error) {
-			text, err = call(ctx, request.Params.Name, request.Params.Arguments)
-			return err
-		}); err != nil {
-			text, _ = gptoss.Explain(err)
-		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
-	}
+	answer := replying(func(ctx context.Context, p *mcp.CallToolParamsRaw) (string, error) {
+		return call(ctx, p.Name, p.Arguments)
+	},
+		func(err error) (string, bool) {
+			words, _ := gptoss.Explain(err)
+			return words, false // its hosts expect an ordinary reply
+		})
 	for _, tool := range gptoss.Tools() {
 		s.AddTool(&mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Schema), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}, answer)
 	}

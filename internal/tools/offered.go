@@ -20,3 +20,17 @@ func Crawling() Tool {
 		}, "url"),
 	}
 }
+
+// Asking describes the call that has a question answered. No model is given it.
+func Asking() Tool {
+	texts, message := Schema{Type: "array", Items: &text}, object(map[string]Schema{"role": text, "content": text}, "role", "content")
+	return Tool{
+		Name: "ask",
+		Description: "Answer a question from the web, with checked citations. url: a page to start from. messages: the conversation before it. " +
+			"size: of each window read. offline: saved pages only.",
+		Schema: object(map[string]Schema{
+			"question": text, "url": text, "messages": {Type: "array", Items: &message}, "size": size, "offline": boolean,
+			"allowed_domains": texts, "blocked_domains": texts,
+		}, "question"),
+	}
+}
