@@ -17,8 +17,9 @@ import (
 
 // Exit codes.
 const (
-	exitFailed = 1
-	exitUsage  = 2
+	exitFailed    = 1
+	exitUsage     = 2
+	exitNeedsUser = 3
 )
 
 func main() {
@@ -57,9 +58,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	addSettings(root)
 	root.AddCommand(a.openCommand(), a.clickCommand(), a.backCommand(), a.findCommand(), a.citeCommand(), a.readCommand(),
-		a.cacheCommand(), a.mcpCommand())
+		a.cacheCommand(), a.mcpCommand(), a.serveCommand())
 	root.AddCommand(a.searchCommands()...)
 	root.AddCommand(a.liveCommands()...)
+	root.AddCommand(a.askCommand(), a.doCommand(), a.replayCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
@@ -67,6 +69,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case !a.started:
 		fmt.Fprintf(stderr, "error usage: %v; see \"%s --help\"\n", err, cmd.CommandPath())
 		return exitUsage
+	case errors.Is(err, errNeedsUser):
+		return exitNeedsUser
 	case !errors.Is(err, errReported):
 		a.printError(err)
 	}
