@@ -72,6 +72,10 @@ func TestCrawlIsAJob(t *testing.T) {
 	defer release()
 	job = r.send("POST /v1/crawls", "", `{"url":"SITE/slow/"}`).header.Get("Location")
 	r.send("DELETE "+job, "", "").is(http.StatusOK, `"state":"canceled"`)
+	for n := range 16 {
+		r.send("POST /v1/crawls", "", fmt.Sprintf(`{"url":"SITE/slow/%d/"}`, n)).is(http.StatusAccepted)
+	}
+	r.send("POST /v1/crawls", "", `{"url":"SITE/slow/more/"}`).is(http.StatusTooManyRequests, "16 crawls")
 }
 
 func TestOpenAPIDescribesEveryCall(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"porthole"
+	"porthole/internal/fault"
 	"porthole/internal/tools"
 )
 
@@ -22,6 +23,8 @@ func crawlEndpoints() []endpoint {
 			job, err := x.user.browser.StartCrawl(x.Context(), r)
 			if err == nil {
 				x.w.Header().Set("Location", "/v1/crawls/"+job.ID)
+			} else if e := tools.Explain(err); e.Code == fault.TooLarge { // the key has as many as it may
+				err = fault.New(overloaded, e.Try, "%s", e.What)
 			}
 			return job, err
 		}),

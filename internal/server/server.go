@@ -77,7 +77,7 @@ func Serve(ctx context.Context, listener net.Listener, b *porthole.Browser, conf
 	defer abandon(nil)
 	web := &http.Server{
 		Handler: s.routes(), BaseContext: func(net.Listener) context.Context { return calls },
-		ReadHeaderTimeout: readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaders,
+		ReadHeaderTimeout: readTimeout, ReadTimeout: 2 * readTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaders,
 		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	ctx, stop := context.WithCancelCause(ctx)
