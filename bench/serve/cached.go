@@ -28,7 +28,9 @@ func cached(s *server, site string) {
 		{"any line, by reference", func(page, round int) arguments {
 			return arguments{"ref_id": opened[page].Ref, "lineno": round * 37 % opened[page].Lines}
 		}},
-		{"a query asked before", func(page, _ int) arguments { return arguments{"ref_id": site + asked[page].page, "query": asked[page].text} }},
+		{"a query asked before", func(page, _ int) arguments {
+			return arguments{"ref_id": site + asked[page].page, "query": asked[page].text}
+		}},
 		{"a new query", func(page, round int) arguments {
 			return arguments{"ref_id": opened[page].Ref, "query": fmt.Sprint(asked[page].text, " ", round)}
 		}},

@@ -83,10 +83,10 @@ func (c connection) post(tool string, a arguments, into any) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer reply.Body.Close() // which reads it to its end
 	if reply.StatusCode != http.StatusOK {
 		log.Fatalf("%s %s: %s", tool, body, data.Must(io.ReadAll(reply.Body)))
 	} else if into != nil {
 		data.Must(0, json.NewDecoder(reply.Body).Decode(into))
 	}
+	reply.Body.Close() // which reads it to its end
 }

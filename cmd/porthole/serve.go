@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +54,7 @@ func (a *app) serveCommand() *cobra.Command {
 		}
 		return server.Serve(ctx, listener, b, config)
 	})
-	for _, s := range serveSettings {
+	for _, s := range slices.Concat(serveSettings, modelSettings) {
 		cmd.Flags().String(s.flag, "", s.usage)
 	}
 	cmd.Flags().BoolVar(&config.Act, "act", false, "let callers use live tabs while there are no keys; a key has its own right")

@@ -47,7 +47,7 @@ func textOf(a *agent.Answer) string {
 	text, listed := a.Text+"\n", 0
 	for _, c := range a.Citations {
 		if c.Number > listed {
-			text, listed = text+fmt.Sprintf("\n[%d] %s\n%s\n> %s\n", c.Number, c.Title, c.URL, strings.ReplaceAll(c.Quote, "\n", "\n> ")), c.Number
+			text, listed = text+fmt.Sprintf("\n[%d] %s\n    %s\n    > %s", c.Number, c.Title, c.URL, strings.ReplaceAll(c.Quote, "\n", "\n    > ")), c.Number
 		}
 	}
 	for _, notice := range a.Notices {
