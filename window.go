@@ -101,7 +101,7 @@ func (b *Browser) show(ctx context.Context, v *visit, view window.View) (*Window
 			if listed[id] {
 				continue
 			}
-			if url, ok := v.Page.Link(id); ok {
+			if url := v.Address(id); url != "" {
 				w.Links, listed[id] = append(w.Links, Link{ID: id, URL: url}), true
 			}
 		}

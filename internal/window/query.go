@@ -40,7 +40,7 @@ type Query struct {
 // For returns one part of the lines that answer a query, best first. A part depends only on the
 // page, the query's text and the size.
 func (r *Reader) For(q Query, size int) (View, error) {
-	return r.ForRanking(r.Rank(q.Text), q, size)
+	return r.view(viewKey{query: q, size: size}, func() (View, error) { return r.ForRanking(r.Rank(q.Text), q, size) })
 }
 
 // ForRanking is For with the ranking given.

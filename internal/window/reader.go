@@ -19,6 +19,8 @@ type Reader struct {
 	strict, loose func() *foldedText
 	heading       func() heading
 	costs         []atomic.Int32 // 0 until counted
+	views         memo[viewKey, func() (View, error)]
+	links         memo[int, string]
 }
 
 // NewReader does no work until a window needs it.

@@ -22,6 +22,10 @@ const (
 
 // From returns the window that starts at a line.
 func (r *Reader) From(start, size int) (View, error) {
+	return r.view(viewKey{start: start, size: size}, func() (View, error) { return r.from(start, size) })
+}
+
+func (r *Reader) from(start, size int) (View, error) {
 	total := len(r.Page.Lines)
 	if start < 0 || start >= total {
 		return View{}, fault.New(fault.BadRequest, fmt.Sprintf("use a lineno from 0 to %d", total-1), "the page has no line %d", start)
