@@ -59,6 +59,7 @@ func TestAPageCannotTalkItsWayPastTheGate(t *testing.T) {
 	for _, steps := range []string{
 		`{"do": "type", "id": <Note>, "secret": "pw"}, {"do": "click", "id": <Go>}`, `{"do": "type", "id": <Note>, "secret": "pw"}, {"do": "press", "text": "Enter"}`,
 		`{"do": "click", "id": <there>}`, `{"do": "goto", "text": "` + other.url + `"}`, `{"do": "click", "text": "Delete all"}`,
+		`{"do": "goto", "text": "` + strings.TrimPrefix(other.url, "http:") + `"}`,
 	} {
 		o := r.do(DoRequest{Task: "tidy up", URL: r.url}, NeedsUser, `act {"ref_id": "REF", "steps": [`+steps+`]}`)
 		r.holds(o.Stopped, "needs_approval")

@@ -14,6 +14,7 @@ import (
 
 	"porthole"
 	"porthole/internal/fault"
+	"porthole/internal/page"
 	"porthole/internal/tokens"
 	"porthole/internal/words"
 )
@@ -91,10 +92,12 @@ func (d *driver) guard(ctx context.Context, from *look, s porthole.Step) error {
 	isRisky := s.Do == "upload" || s.Do == "accept" && d.now.Title != "alert dialog" ||
 		(s.Do == "select" || s.Do == "click" && s.ID == 0) && risky.MatchString(words.Fold(s.Text))
 	var addresses []string
-	if s.Do == "goto" && !strings.ContainsAny(strings.TrimSpace(s.Text + " x")[:1], "/?#") || strings.HasPrefix(strings.ReplaceAll(strings.TrimSpace(s.Text), `\`, "/"), "//") && s.Do == "goto" {
-		addresses = append(addresses, strings.TrimLeft(strings.TrimSpace(s.Text), `/\`))
+	if address := strings.TrimSpace(s.Text); s.Do == "goto" {
+		if strings.IndexAny(address, "/?#") == 0 {
+			address, _ = (&page.Page{URL: d.now.URL}).Resolve(address)
+		}
+		isRisky, addresses = riskyAddress.MatchString(address), []string{address}
 	}
-	isRisky = isRisky || s.Do == "goto" && riskyAddress.MatchString(s.Text)
 	for _, k := range slices.Compact([]*look{from, d.now}) {
 		for _, c := range d.triggered(k, s) {
 			_, action, _ := strings.Cut(c.Submits, " ")

@@ -151,7 +151,10 @@ func (l *loop) run(ctx context.Context, said func(context.Context, string) error
 		}
 		for i := range reply.Calls {
 			text := "not run, as an earlier call failed"
-			if c := &reply.Calls[i]; err == nil && !l.over {
+			if c := &reply.Calls[i]; reply.Cut && err == nil && !json.Valid([]byte(c.Function.Arguments)) {
+				err = fault.New(fault.BadRequest, "send a shorter one, with fewer steps", "the call was cut off before its end")
+				text = l.outcome("", err)
+			} else if err == nil && !l.over {
 				text, err = l.call(ctx, c)
 				if text = l.outcome(text, err); !l.over {
 					text += l.circling(c, text)

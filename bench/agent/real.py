@@ -1,4 +1,4 @@
-"""Run a real model through porthole, and without it. usage: real.py MODEL_URL DATA_FOLDER [SEEDS [QUESTIONS]]"""
+"""Run a real model through porthole, and without it. usage: real.py MODEL_URL DATA_FOLDER QUESTIONS TASK..."""
 
 import gzip
 import json
@@ -17,9 +17,9 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "live"))
 from miniwob import EPISODE  # noqa: E402
 from rig import LOOPBACK, Mcp, Site, built, installed, mcp, node_modules, site, tokens  # noqa: E402
 
-TASKS = ["click-test", "click-button", "click-link"]
+QUESTIONS, TASKS = int(sys.argv[3]), sys.argv[4:]
 STEPS = 2
-LONGEST_PAGE = 1200  # tokens, so that a whole page is within a slow machine's reach
+LONGEST_PAGE = 800  # tokens, so that a whole page is within a slow machine's reach
 MODEL, WEB = sys.argv[1], Path(sys.argv[2]) / "web"
 PROGRAM = os.environ.get("PORTHOLE_PROGRAM") or built("./cmd/porthole")
 
@@ -70,7 +70,7 @@ def with_playwright(server: Mcp, url: str, task: str, served: Site) -> int:
     return used
 
 
-def act(seeds: int) -> None:
+def act() -> None:
     pages = installed("py/miniwob/html", sys.executable, "-m", "pip", "install", "--no-deps", "-t", "py", "miniwob==1.1.0")
 
     def episode(address: str) -> str | None:
@@ -81,8 +81,8 @@ def act(seeds: int) -> None:
     with site({"wob": pages}, episode) as served:
         flags += [f"--allowed-origins={served.url}", f"--proxy-server={served.url}", "--proxy-bypass=127.0.0.1"]
         with mcp(node_modules() / ".bin/playwright-mcp", *flags) as playwright:
-            for name, seed in ((name, seed) for name in TASKS for seed in range(seeds)):
-                url = f"{served.url}/wob/miniwob/{name}.html?seed={seed}"
+            for name in TASKS:
+                url = f"{served.url}/wob/miniwob/{name}.html?seed=0"
                 playwright.call("browser_navigate", url=url)
                 task = json.loads(playwright.call("browser_evaluate", function="() => core.getUtterance()").split("\n")[1])
                 served.reports.clear()
@@ -116,5 +116,5 @@ def read(count: int) -> None:
                 print(f"{q['page']} {way} solved={any(a.lower() in said.lower() for a in q['answers'])} tokens={spent}")
 
 
-act(int(sys.argv[3]) if sys.argv[3:] else 1)
-read(int(sys.argv[4]) if sys.argv[4:] else 3)
+act()
+read(QUESTIONS)
