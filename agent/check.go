@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"porthole"
+	"porthole/internal/lazy"
 	"porthole/internal/tokens"
 )
 
@@ -146,11 +146,11 @@ func (l *loop) citationOf(c *porthole.Citation) Citation {
 	return Citation{URL: l.safeLine(c.URL), Title: l.safeLine(c.Title), Quote: l.safe(quote), Lines: strings.Trim(c.Mark, "[]")}
 }
 
-var addressSyntax = regexp.MustCompile(`!?\[([^\]\n]*)\]\((https?://[^\s)]+)\)|https?://[^\s<>"\x00\]]*[^\s<>"\x00.,;:!?')\]*]`)
+var addressSyntax = lazy.Regexp(`!?\[([^\]\n]*)\]\((https?://[^\s)]+)\)|https?://[^\s<>"\x00\]]*[^\s<>"\x00.,;:!?')\]*]`)
 
 // checkAddresses removes the links that an answer from pages has from nowhere.
 func (r *review) checkAddresses() {
-	for _, at := range addressSyntax.FindAllStringSubmatchIndex(r.prose, -1) {
+	for _, at := range addressSyntax().FindAllStringSubmatchIndex(r.prose, -1) {
 		e, address := edit{span: span{at[0], at[1]}, text: "(link removed)"}, r.prose[at[0]:at[1]]
 		if at[4] >= 0 {
 			e.text, address = r.draft[at[2]:at[3]], r.prose[at[4]:at[5]]

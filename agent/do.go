@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"porthole"
 	"porthole/internal/fault"
+	"porthole/internal/lazy"
 	"porthole/internal/tokens"
 	"porthole/internal/tools"
 )
@@ -75,7 +75,7 @@ type task struct {
 }
 
 // needsReading matches a task that cannot be done by controls alone.
-var needsReading = regexp.MustCompile(`(?i)\?|\b(what|which|who|when|where|why|how|find|read|copy|extract|summari[sz]e|compare|tell|list|table|look up|cheapest|latest)\b`)
+var needsReading = lazy.Regexp(`(?i)\?|\b(what|which|who|when|where|why|how|find|read|copy|extract|summari[sz]e|compare|tell|list|table|look up|cheapest|latest)\b`)
 
 // Do carries a task out. It returns an error only if the task could not be begun.
 func (a *Agent) Do(ctx context.Context, r DoRequest) (*Outcome, error) {
@@ -175,7 +175,7 @@ func (t *task) start(ctx context.Context) (text string, err error) {
 }
 
 func (t *task) view(ctx context.Context, since, about string) (string, error) {
-	r := porthole.FocusRequest{Ref: t.now.Ref, Since: since, Task: about, Reading: t.Tables || needsReading.MatchString(t.Task), Notes: t.aside}
+	r := porthole.FocusRequest{Ref: t.now.Ref, Since: since, Task: about, Reading: t.Tables || needsReading().MatchString(t.Task), Notes: t.aside}
 	w, err := t.browserFor(r.Ref).Focus(ctx, r)
 	if err != nil {
 		return "", err
@@ -240,7 +240,7 @@ func (t *task) finish(ctx context.Context, o Outcome) (string, error) {
 		err = unconfirmed("no table has been saved")
 	case t.failing:
 		err = unconfirmed("the last step failed")
-	case !t.acted && !t.Tables && !needsReading.MatchString(t.Task) && (len(t.record.Steps) == 0 || !opens.MatchString(t.Task)):
+	case !t.acted && !t.Tables && !needsReading().MatchString(t.Task) && (len(t.record.Steps) == 0 || !opens().MatchString(t.Task)):
 		err = unconfirmed("no step has been taken")
 	case !t.Tables || t.acted:
 		err = t.confirm(ctx, o.Evidence)
@@ -253,4 +253,4 @@ func (t *task) finish(ctx context.Context, o Outcome) (string, error) {
 	return "", err
 }
 
-var opens = regexp.MustCompile(`(?i)^\s*(open|go to|visit)\s+\S+\.\S+\s*$`)
+var opens = lazy.Regexp(`(?i)^\s*(open|go to|visit)\s+\S+\.\S+\s*$`)

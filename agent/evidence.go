@@ -3,12 +3,12 @@ package agent
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"porthole"
 	"porthole/internal/fault"
+	"porthole/internal/lazy"
 	"porthole/internal/words"
 )
 
@@ -17,12 +17,12 @@ func unconfirmed(format string, args ...any) error {
 }
 
 // ourMarks matches what a window adds to a page's words.
-var ourMarks = regexp.MustCompile(`^L\d+: |^#+ |\]\(\d+\)|\[`)
+var ourMarks = lazy.Regexp(`^L\d+: |^#+ |\]\(\d+\)|\[`)
 
 // confirm checks evidence against a new look. Where input left the tab on one page, the words must
 // have come or gone with it. Where nothing was done, they must be in a page that was read.
 func (d *driver) confirm(ctx context.Context, evidence string) error {
-	evidence = strings.Trim(ourMarks.ReplaceAllString(strings.TrimSpace(evidence), ""), `"“” |#.`)
+	evidence = strings.Trim(ourMarks().ReplaceAllString(strings.TrimSpace(evidence), ""), `"“” |#.`)
 	if len(wordsAt(evidence)) == 0 {
 		return unconfirmed("there is no evidence")
 	}

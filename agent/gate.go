@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"porthole"
 	"porthole/internal/fault"
+	"porthole/internal/lazy"
 	"porthole/internal/page"
 	"porthole/internal/tokens"
 	"porthole/internal/words"
@@ -40,13 +40,13 @@ const riskyWords = `(pay|payment|buy|purchase|order|check ?out|subscribe|unsubsc
 	`kaufen|bezahlen|bestellen|(ab)?senden|loschen|entfernen|acheter|payer|commander|envoyer|supprimer|comprar|pagar|enviar|eliminar|borrar|excluir|acquista|invia|elimina)`
 
 var (
-	risky        = regexp.MustCompile(`\b` + riskyWords + `\b|купить|оплатить|отправить|удалить|支付|购买|发送|提交|删除|購入|送信|削除|🗑`)
-	riskyLink    = regexp.MustCompile(`^\W*(place |complete )?` + riskyWords + `\b(\W+\w+){0,3}\W*$`)
-	riskyAddress = regexp.MustCompile(`(?i)[/=?](delete|destroy|remove|unsubscribe|pay)([/?&=]|$)`)
-	vague        = regexp.MustCompile(`^\W*(ok|okay|continue|proceed|done|finish|x|)\W*$`)
-	signIn       = regexp.MustCompile(`^(log ?in|sign ?in|search)$`)
-	confidential = regexp.MustCompile(`(?i)\b(pass(word|code|phrase)|pin|secret|token|api key|cv[cv]|card number|security code)\b`)
-	pressing     = regexp.MustCompile(`(?i)enter|return|space|^\s*$`)
+	risky        = lazy.Regexp(`\b` + riskyWords + `\b|купить|оплатить|отправить|удалить|支付|购买|发送|提交|删除|購入|送信|削除|🗑`)
+	riskyLink    = lazy.Regexp(`^\W*(place |complete )?` + riskyWords + `\b(\W+\w+){0,3}\W*$`)
+	riskyAddress = lazy.Regexp(`(?i)[/=?](delete|destroy|remove|unsubscribe|pay)([/?&=]|$)`)
+	vague        = lazy.Regexp(`^\W*(ok|okay|continue|proceed|done|finish|x|)\W*$`)
+	signIn       = lazy.Regexp(`^(log ?in|sign ?in|search)$`)
+	confidential = lazy.Regexp(`(?i)\b(pass(word|code|phrase)|pin|secret|token|api key|cv[cv]|card number|security code)\b`)
+	pressing     = lazy.Regexp(`(?i)enter|return|space|^\s*$`)
 )
 
 // siteOf returns a registrable domain, or where there is none, the host and port.
@@ -90,13 +90,13 @@ func isField(c porthole.Control) bool {
 // guard asks before a step that needs it. It judges both the look that the step is from and the latest.
 func (d *driver) guard(ctx context.Context, from *look, s porthole.Step) error {
 	isRisky := s.Do == "upload" || s.Do == "accept" && d.now.Title != "alert dialog" ||
-		(s.Do == "select" || s.Do == "click" && s.ID == 0) && risky.MatchString(words.Fold(s.Text))
+		(s.Do == "select" || s.Do == "click" && s.ID == 0) && risky().MatchString(words.Fold(s.Text))
 	var addresses []string
 	if address := strings.TrimSpace(s.Text); s.Do == "goto" {
 		if strings.IndexAny(address, "/?#") == 0 {
 			address, _ = (&page.Page{URL: d.now.URL}).Resolve(address)
 		}
-		isRisky, addresses = riskyAddress.MatchString(address), []string{address}
+		isRisky, addresses = riskyAddress().MatchString(address), []string{address}
 	}
 	for _, k := range slices.Compact([]*look{from, d.now}) {
 		for _, c := range d.triggered(k, s) {
@@ -127,7 +127,7 @@ func (d *driver) guard(ctx context.Context, from *look, s porthole.Step) error {
 
 // triggered returns the controls that a step may set off.
 func (d *driver) triggered(k *look, s porthole.Step) (set []porthole.Control) {
-	enters := s.Do == "press" && pressing.MatchString(s.Text) || s.Do == "type" && strings.HasSuffix(s.Text, "\n")
+	enters := s.Do == "press" && pressing().MatchString(s.Text) || s.Do == "type" && strings.HasSuffix(s.Text, "\n")
 	id := s.ID
 	if enters && id == 0 {
 		id = d.focus
@@ -155,12 +155,12 @@ func (d *driver) triggered(k *look, s porthole.Step) (set []porthole.Control) {
 func (k *look) commits(c porthole.Control) bool {
 	name := strings.TrimSpace(words.Fold(c.Name))
 	switch {
-	case signIn.MatchString(name) || c.Role == "checkbox" || c.Role == "radio" || c.Role == "tab":
+	case signIn().MatchString(name) || c.Role == "checkbox" || c.Role == "radio" || c.Role == "tab":
 		return false
 	case strings.HasPrefix(c.Submits, "POST"):
 		return true
 	case c.Role == "link":
-		return riskyLink.MatchString(name) || riskyAddress.MatchString(c.URL)
+		return riskyLink().MatchString(name) || riskyAddress().MatchString(c.URL)
 	}
-	return risky.MatchString(name) || isField(c) && strings.Contains(name, "message") || vague.MatchString(name) && risky.MatchString(words.Fold(k.contexts[c.ID]))
+	return risky().MatchString(name) || isField(c) && strings.Contains(name, "message") || vague().MatchString(name) && risky().MatchString(words.Fold(k.contexts[c.ID]))
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"porthole/internal/lazy"
 	"porthole/internal/model"
 	"porthole/internal/tokens"
 )
@@ -101,11 +101,11 @@ func (h *history) isLatestPage(step int) bool {
 }
 
 var (
-	pageHeading = regexp.MustCompile(`(?m)^turn\d+(view|search)\d+.*`)
-	tableNote   = regexp.MustCompile(`(?m)^-- table.*`)
+	pageHeading = lazy.Regexp(`(?m)^turn\d+(view|search)\d+.*`)
+	tableNote   = lazy.Regexp(`(?m)^-- table.*`)
 )
 
-func isPage(result string) bool { return pageHeading.MatchString(result) }
+func isPage(result string) bool { return pageHeading().MatchString(result) }
 
 // shrink leaves of a window its reference, which brings it back.
 func shrink(result string) string {
@@ -113,7 +113,7 @@ func shrink(result string) string {
 		return result
 	}
 	first, _, _ := strings.Cut(result, "\n")
-	kept := slices.Compact(slices.Concat([]string{first}, pageHeading.FindAllString(result, -1), tableNote.FindAllString(result, 1)))
+	kept := slices.Compact(slices.Concat([]string{first}, pageHeading().FindAllString(result, -1), tableNote().FindAllString(result, 1)))
 	for i, line := range kept {
 		kept[i] = tokens.Cut(line, maxShrunk)
 	}

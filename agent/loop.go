@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"porthole"
 	"porthole/internal/fault"
+	"porthole/internal/lazy"
 	"porthole/internal/model"
 	"porthole/internal/tools"
 )
@@ -245,10 +245,10 @@ func (l *loop) outcome(text string, err error) string {
 }
 
 // passing matches what differs between two outcomes that are the same.
-var passing = regexp.MustCompile(`turn\d+|\(cached [^)]*\)|\s`)
+var passing = lazy.Regexp(`turn\d+|\(cached [^)]*\)|\s`)
 
 func (l *loop) circling(c *model.Call, outcome string) string {
-	key := passing.ReplaceAllString(fmt.Sprint(c.Function, outcome), "")
+	key := passing().ReplaceAllString(fmt.Sprint(c.Function, outcome), "")
 	if l.repeats[key]++; l.repeats[key] == maxRepeats-1 {
 		return "\n-- you did this before, with the same result: do something else, or end"
 	}

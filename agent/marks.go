@@ -3,11 +3,12 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"porthole/internal/lazy"
 )
 
 // A place is a range of a page's lines. First is -1 where a model named none.
@@ -47,15 +48,15 @@ const (
 
 var (
 	// A citation in any brackets or none; or lines with no page, or a number that would pass for one of ours.
-	markSyntax = regexp.MustCompile(`[\[(【]` + placeSyntax + `(?:[,;] ?` + placeSyntax + `)*[\])】]|` + placeSyntax + `|\[L` + rangeSyntax + `\]|\B\[\d{1,2}\]`)
-	partSyntax = regexp.MustCompile(`(` + refSyntax + `)|` + rangeSyntax)
-	codeSyntax = regexp.MustCompile("(?s)```.*?```|`[^`\n]+`")
+	markSyntax = lazy.Regexp(`[\[(【]` + placeSyntax + `(?:[,;] ?` + placeSyntax + `)*[\])】]|` + placeSyntax + `|\[L` + rangeSyntax + `\]|\B\[\d{1,2}\]`)
+	partSyntax = lazy.Regexp(`(` + refSyntax + `)|` + rangeSyntax)
+	codeSyntax = lazy.Regexp("(?s)```.*?```|`[^`\n]+`")
 )
 
 func citationsIn(text string) (marks []mark) {
-	for _, at := range markSyntax.FindAllStringIndex(text, -1) {
+	for _, at := range markSyntax().FindAllStringIndex(text, -1) {
 		m, ref := mark{span: span{at[0], at[1]}}, ""
-		for _, part := range partSyntax.FindAllStringSubmatch(text[at[0]:at[1]], -1) {
+		for _, part := range partSyntax().FindAllStringSubmatch(text[at[0]:at[1]], -1) {
 			if part[1] != "" {
 				ref, m.places = part[1], append(m.places, place{part[1], -1, -1})
 				continue
@@ -71,8 +72,8 @@ func citationsIn(text string) (marks []mark) {
 
 // withoutCode blanks code out, where brackets and quotation marks mean something else. Offsets stay.
 func withoutCode(text string) string {
-	return codeSyntax.ReplaceAllStringFunc(text, func(code string) string {
-		if strings.Contains(code, "turn") && markSyntax.FindString(code) == strings.Trim(code, "`") {
+	return codeSyntax().ReplaceAllStringFunc(text, func(code string) string {
+		if strings.Contains(code, "turn") && markSyntax().FindString(code) == strings.Trim(code, "`") {
 			return code
 		}
 		return strings.Repeat("\x00", len(code))

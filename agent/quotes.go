@@ -3,11 +3,11 @@ package agent
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"porthole"
+	"porthole/internal/lazy"
 	"porthole/internal/tokens"
 	"porthole/internal/words"
 )
@@ -26,15 +26,15 @@ type borrowing struct {
 }
 
 var (
-	quoteSyntax = regexp.MustCompile(`(?m)\B"([^"\n]+)"\B|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|^> ?"?([^\n"]+)`)
-	omission    = regexp.MustCompile(`\[[^\]]*\](\(\d+\))?|…|\.\.\.`)
-	linkMarker  = regexp.MustCompile(`\]\(\d+\)`)
-	sentenceEnd = regexp.MustCompile(`[.!?。]\s+\pL|\n|["“]`)
+	quoteSyntax = lazy.Regexp(`(?m)\B"([^"\n]+)"\B|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|^> ?"?([^\n"]+)`)
+	omission    = lazy.Regexp(`\[[^\]]*\](\(\d+\))?|…|\.\.\.`)
+	linkMarker  = lazy.Regexp(`\]\(\d+\)`)
+	sentenceEnd = lazy.Regexp(`[.!?。]\s+\pL|\n|["“]`)
 )
 
 // checkQuotes looks for each quote in the lines cited after it, or with no citation, in all that were shown.
 func (r *review) checkQuotes(ctx context.Context) {
-	for _, at := range quoteSyntax.FindAllStringSubmatchIndex(r.prose, -1) {
+	for _, at := range quoteSyntax().FindAllStringSubmatchIndex(r.prose, -1) {
 		inner := at[2:][slices.IndexFunc(at[2:], func(offset int) bool { return offset >= 0 }):]
 		whole, s := span{at[0], at[1]}, span{inner[0], inner[1]}
 		i := slices.IndexFunc(r.marks, func(m mark) bool { return m.start > s.start })
@@ -42,7 +42,7 @@ func (r *review) checkQuotes(ctx context.Context) {
 			s.end, whole.end = r.marks[i].start, r.marks[i].start
 		}
 		quote, places := r.draft[s.start:s.end], r.runs()
-		isCited := i >= 0 && !sentenceEnd.MatchString(r.prose[min(whole.end, r.marks[i].start):r.marks[i].start])
+		isCited := i >= 0 && !sentenceEnd().MatchString(r.prose[min(whole.end, r.marks[i].start):r.marks[i].start])
 		if !isCited && (len(places) == 0 || len(wordsAt(quote)) < 3) || strings.Contains(words.Fold(r.given), words.Fold(strings.Trim(quote, " .,"))) {
 			continue // a name or a term
 		}
@@ -50,7 +50,7 @@ func (r *review) checkQuotes(ctx context.Context) {
 			places = slices.DeleteFunc(slices.Clone(r.marks[i].places), func(p place) bool { return r.unseen(p) != "" })
 		}
 		c, found := r.locate(ctx, quote, places)
-		if isCited && found && len(wordsAt(quote)) >= 3 && !omission.MatchString(quote) {
+		if isCited && found && len(wordsAt(quote)) >= 3 && !omission().MatchString(quote) {
 			r.quoted[r.marks[i].span] = c
 		} else if isCited && !found {
 			if c, found = r.locate(ctx, quote, r.runs()); !found || len(wordsAt(quote)) >= 3 {
@@ -69,7 +69,7 @@ func (r *review) checkQuotes(ctx context.Context) {
 
 // locate finds each stretch of a quote, between its omissions, in one of the places of the stored pages.
 func (r *review) locate(ctx context.Context, quote string, places []place) (c *porthole.Citation, found bool) {
-	for _, stretch := range omission.Split(quote, -1) {
+	for _, stretch := range omission().Split(quote, -1) {
 		if stretch = strings.Trim(stretch, " .,;:!?*_"); stretch == "" {
 			continue
 		}
@@ -107,7 +107,7 @@ func (r *review) capQuotes() {
 	for _, p := range r.runs() {
 		text := ""
 		for n := p.first; n <= p.last; n++ {
-			text += linkMarker.ReplaceAllString(r.shown[p.ref][n], "") + "\n"
+			text += linkMarker().ReplaceAllString(r.shown[p.ref][n], "") + "\n"
 		}
 		shingles(text, func(folded string, _ span) { sources[folded] = r.urls[p.ref] })
 	}

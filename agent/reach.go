@@ -80,7 +80,7 @@ func originOf(address string) string {
 	return fetch.Origin(url)
 }
 
-func isRef(target string) bool { return pageHeading.FindString(target) == target && target != "" }
+func isRef(target string) bool { return pageHeading().FindString(target) == target && target != "" }
 
 // browserFor picks the rights for a target.
 func (r *reach) browserFor(target string) *porthole.Browser {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"porthole"
+	"porthole/internal/lazy"
 	"porthole/internal/words"
 )
 
@@ -73,7 +74,7 @@ func (k *look) saved(id int) *SavedControl {
 	}
 	saved, twins := &SavedControl{Role: c.Role, Name: c.Name}, k.named(c.Role, c.Name)
 	if !isField(c) && k.commits(c) && c.Submits == "" || slices.ContainsFunc(twins, func(t porthole.Control) bool { return t.ID != id && (t.URL == "" || t.URL != c.URL) }) {
-		own := slices.DeleteFunc(stemsOf(markerWords.ReplaceAllString(k.contexts[id], "")), func(word string) bool { // those that all twins have tell nothing
+		own := slices.DeleteFunc(stemsOf(markerWords().ReplaceAllString(k.contexts[id], "")), func(word string) bool { // those that all twins have tell nothing
 			return len(twins) > 1 && !slices.ContainsFunc(twins, func(t porthole.Control) bool { return !slices.Contains(stemsOf(k.contexts[t.ID]), word) })
 		})
 		saved.Context = strings.Join(own, " ")
@@ -83,9 +84,9 @@ func (k *look) saved(id int) *SavedControl {
 
 var (
 	// markerWords matches fields in a context, whose values differ from run to run.
-	markerWords = regexp.MustCompile(`\b(textbox|password|combobox|select): .*`)
+	markerWords = lazy.Regexp(`\b(textbox|password|combobox|select): .*`)
 	// A value in an address that may be a credential becomes a parameter with no default.
-	credential = regexp.MustCompile(`(?i)([?&#](\w*(?:token|key|secret|password|signature|auth))=)[^&#]+|//[^/@]+@`)
+	credential = lazy.Regexp(`(?i)([?&#](\w*(?:token|key|secret|password|signature|auth))=)[^&#]+|//[^/@]+@`)
 )
 
 func (d *driver) savedOf(k *look, s porthole.Step) SavedStep {
@@ -138,8 +139,8 @@ func (d *driver) recording(task, evidence string) *Recording {
 	r := d.record
 	r.Version, r.Task, r.Evidence, r.Params = recordingVersion, task, evidence, map[string]string{}
 	for _, text := range append(r.texts(), &r.Task) {
-		*text = credential.ReplaceAllStringFunc(d.hidePasswords(d.masks.Replace(*text)), func(found string) string {
-			if parts := credential.FindStringSubmatch(found); parts[1] != "" {
+		*text = credential().ReplaceAllStringFunc(d.hidePasswords(d.masks.Replace(*text)), func(found string) string {
+			if parts := credential().FindStringSubmatch(found); parts[1] != "" {
 				return parts[1] + "{{" + parts[2] + "}}"
 			}
 			return "//"
@@ -165,14 +166,14 @@ func (d *driver) recording(task, evidence string) *Recording {
 	return &r
 }
 
-var parameter = regexp.MustCompile(`\{\{([\pL\pN_-]+)\}\}`)
+var parameter = lazy.Regexp(`\{\{([\pL\pN_-]+)\}\}`)
 
 // fill puts values in the place of parameters, and lists those that have none.
 func (r *Recording) fill(given map[string]string) (missing, unknown []string) {
 	used := map[string]bool{}
 	for _, text := range r.texts() {
 		isAddress := strings.HasPrefix(*text, "http")
-		*text = parameter.ReplaceAllStringFunc(*text, func(found string) string {
+		*text = parameter().ReplaceAllStringFunc(*text, func(found string) string {
 			name := strings.Trim(found, "{}")
 			value, ok := given[name]
 			if used[name] = true; !ok {

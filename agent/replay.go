@@ -70,11 +70,12 @@ func misfit(format string, args ...any) error {
 
 func (d *driver) repeat(ctx context.Context, s SavedStep) (err error) {
 	step := porthole.Step{Do: s.Do, Text: s.Text, Secret: s.Secret}
-	if s.Do == "open" {
+	switch {
+	case s.Do == "open":
 		return d.openTab(ctx, s.Text)
-	} else if d.now == nil && (s.Do != "save" || s.Table == nil || s.Table.URL == "") {
+	case d.now == nil && (s.Do != "save" || s.Table == nil || s.Table.URL == ""):
 		return misfit("no tab is open")
-	} else if s.Table != nil {
+	case s.Table != nil:
 		if step.From, err = d.findTable(ctx, *s.Table); err != nil {
 			return err
 		}

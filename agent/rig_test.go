@@ -99,7 +99,8 @@ func (r *rig) do(request DoRequest, want Status, script ...string) *Outcome {
 	o, err := r.Do(r.t.Context(), request)
 	if err != nil {
 		r.t.Fatal(err)
-	} else if o.Stopped != nil && o.Stopped.Code == "no_browser" && os.Getenv("CI") != "true" {
+	}
+	if o.Stopped != nil && o.Stopped.Code == "no_browser" && os.Getenv("CI") != "true" {
 		r.t.Skip("Chromium is not installed")
 	} else if o.Status != want {
 		r.t.Fatalf("got %+v, want %s, after %s", o, want, r.prompts[max(len(r.prompts)-1, 0):])

@@ -176,6 +176,6 @@ func describe(k *look, s porthole.Step) string {
 // isPassword errs towards yes where a step types at the focus.
 func isPassword(k *look, s porthole.Step) bool {
 	return (s.Do == "type" || s.Do == "paste") && s.Text != "" && slices.ContainsFunc(k.controls, func(c porthole.Control) bool {
-		return (s.ID == 0 || c.ID == s.ID) && (c.Role == "password" || isField(c) && confidential.MatchString(c.Name))
+		return (s.ID == 0 || c.ID == s.ID) && (c.Role == "password" || isField(c) && confidential().MatchString(c.Name))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -54,4 +55,12 @@ func TestDoAndReplay(t *testing.T) {
 	wantRun(t, 0, "done", "replay", saved, "--yes")
 	wantRun(t, exitNeedsUser, "error needs_approval", "replay", saved)
 	wantRun(t, exitFailed, "error broken_file", "replay", out)
+
+	scriptedModel(t, `[{"name": "click", "arguments": {"id": 1}}, {"name": "finish", "arguments": {"status": "done", "evidence": "Paid up"}}]`,
+		`{"name": "finish", "arguments": {"status": "done", "summary": "same tab", "evidence": "Paid up"}}`)
+	prompt := exec.Command(os.Args[0], "do", "--url", site.URL, "--yes")
+	prompt.Stdin = strings.NewReader("pay\n\nis it paid?\n")
+	if said, err := prompt.CombinedOutput(); err != nil || !strings.Contains(string(said), "done: same tab") {
+		t.Errorf("the prompt gave %v: %s", err, said)
+	}
 }

@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"porthole/internal/lazy"
 	"porthole/internal/tokens"
 )
 
@@ -79,7 +79,7 @@ func read(body io.Reader, r Request) (*Reply, error) {
 	if a.Cut = a.Cut || a.written > r.Room; a.Estimated {
 		a.Input, a.Output = r.Tokens(), a.written
 	}
-	if a.Content = strings.TrimSpace(thinking.ReplaceAllString(a.text.String(), "")); len(a.Calls) == 0 {
+	if a.Content = strings.TrimSpace(thinking().ReplaceAllString(a.text.String(), "")); len(a.Calls) == 0 {
 		a.takeWrittenCalls()
 	}
 	return &a.Reply, nil
@@ -115,13 +115,13 @@ func (a *assembly) add(data []byte) error {
 }
 
 var (
-	thinking    = regexp.MustCompile(`(?s)^\s*<think>.*?</think>`)
-	writtenCall = regexp.MustCompile("(?s)(?:^|<tool_call>|```(?:json)?)\\s*(\\[?\\s*\\{\\s*\"name\"\\s*:.*)")
+	thinking    = lazy.Regexp(`(?s)^\s*<think>.*?</think>`)
+	writtenCall = lazy.Regexp("(?s)(?:^|<tool_call>|```(?:json)?)\\s*(\\[?\\s*\\{\\s*\"name\"\\s*:.*)")
 )
 
 // takeWrittenCalls finds the calls that a small model wrote as text, and that its server passed over.
 func (a *assembly) takeWrittenCalls() {
-	found := writtenCall.FindStringSubmatchIndex(a.Content)
+	found := writtenCall().FindStringSubmatchIndex(a.Content)
 	if found == nil {
 		return
 	}
