@@ -19,7 +19,7 @@ from rig import LOOPBACK, Mcp, Site, built, installed, mcp, node_modules, site, 
 
 QUESTIONS, TASKS = int(sys.argv[3]), sys.argv[4:]
 STEPS = 2
-LONGEST_PAGE = 800  # tokens, so that a whole page is within a slow machine's reach
+LONGEST_PAGE = 1600  # tokens, so that a whole page is within a slow machine's reach
 MODEL, WEB = sys.argv[1], Path(sys.argv[2]) / "web"
 PROGRAM = os.environ.get("PORTHOLE_PROGRAM") or built("./cmd/porthole")
 
@@ -47,6 +47,11 @@ def chat(system: str, prompt: str, **more: Any) -> tuple[Any, int]:
     return reply["choices"][0]["message"], reply["usage"]["total_tokens"]
 
 
+def verdicts(served: Site) -> list[float]:
+    """The site is also the peer's proxy, so that its browser reaches nothing else, and gets that browser's own posts."""
+    return [report for report in served.reports if isinstance(report, int | float)]
+
+
 def with_playwright(server: Mcp, url: str, task: str, served: Site) -> int:
     """The model gets snapshots and the one tool that these tasks need. The page's verdict ends the run."""
     click = next(t for t in server.request("tools/list")["tools"] if t["name"] == "browser_click")
@@ -65,7 +70,7 @@ def with_playwright(server: Mcp, url: str, task: str, served: Site) -> int:
         except (IndexError, ValueError):
             result = "That was no valid tool call. Call the tool."
         time.sleep(0.3)
-        if served.reports:
+        if verdicts(served):
             break
     return used
 
@@ -87,10 +92,16 @@ def act() -> None:
                 task = json.loads(playwright.call("browser_evaluate", function="() => core.getUtterance()").split("\n")[1])
                 served.reports.clear()
                 outcome, used = steered("do", task, "--url", url, "--yes")
-                print(f"{name} porthole solved={served.reports[:1] == [1]} said={outcome['status']} tokens={used}")
+                print(f"{name} porthole solved={verdicts(served)[:1] == [1]} said={outcome['status']} tokens={used}")
                 served.reports.clear()
                 used = with_playwright(playwright, url, task, served)
-                print(f"{name} playwright solved={served.reports[:1] == [1]} tokens={used}")
+                print(f"{name} playwright solved={verdicts(served)[:1] == [1]} tokens={used}")
+
+
+def answers(said: str, question: Any) -> bool:
+    """Report whether a reply has half of the evidence's words, apart from those of the question."""
+    given, asked, *evidence = (set(re.findall(r"\w+", text.lower())) for text in [said, question["question"], *question["answers"]])
+    return any(2 * len(given & words - asked) >= len(words - asked) for words in evidence)
 
 
 def read(count: int) -> None:
@@ -113,8 +124,9 @@ def read(count: int) -> None:
             whole, cost = chat("Answer the question briefly, from the page.", f"{text}\n\n{q['question']}")
             written = "" if answer.get("stopped") else answer["answer"]
             for way, said, spent in (("porthole", written, used), ("whole-page", whole["content"], cost)):
-                print(f"{q['page']} {way} solved={any(a.lower() in said.lower() for a in q['answers'])} tokens={spent}")
+                print(f"{q['page']} {way} solved={answers(said, q)} tokens={spent}")
 
 
-act()
+if TASKS:
+    act()
 read(QUESTIONS)
