@@ -31,6 +31,7 @@ func confine(t *testing.T) {
 	t.Setenv("PORTHOLE_HOME", t.TempDir())
 	t.Setenv("PORTHOLE_ALLOWED_DOMAINS", "127.0.0.1")
 	t.Setenv("PORTHOLE_RATE", "0")
+	t.Setenv("PORTHOLE_DATABASE_URL", "")
 	t.Setenv(asCommand, "1")
 }
 

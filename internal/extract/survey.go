@@ -86,6 +86,7 @@ func (s *survey) note(n *html.Node) bool {
 		return false
 	case atom.Html, atom.Title, atom.Meta, atom.Link, atom.Base:
 		s.head.note(n)
+		s.hasScript = s.hasScript || attr(n, "rel") == "modulepreload" || attr(n, "as") == "script"
 	}
 	for i := range n.Attr {
 		s.noteAttr(n, n.Attr[i].Key, n.Attr[i].Val)

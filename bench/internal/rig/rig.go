@@ -41,7 +41,7 @@ func (r *Rig) Close() { _ = os.RemoveAll(r.Folder) }
 // Command is porthole with a named store, unpaced and confined to loopback.
 func (r *Rig) Command(store string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(r.Folder, "porthole"), args...)
-	cmd.Env = append(os.Environ(), "PORTHOLE_HOME="+filepath.Join(r.Folder, store), "PORTHOLE_SEARCH=local", "PORTHOLE_RATE=0", "PORTHOLE_JS=never",
+	cmd.Env = append(os.Environ(), "PORTHOLE_HOME="+filepath.Join(r.Folder, store), "PORTHOLE_SEARCH=local", "PORTHOLE_RATE=0", "PORTHOLE_DATABASE_URL=", "PORTHOLE_JS=never",
 		"PORTHOLE_ALLOW_PRIVATE=127.0.0.1", "PORTHOLE_ALLOWED_DOMAINS=127.0.0.1")
 	return cmd
 }
