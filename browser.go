@@ -24,6 +24,8 @@ type Browser struct {
 	opening sync.Mutex
 	opened  *load.Loader
 	engine  *live.Engine // set with opened
+	// isView is set if those belong to another Browser.
+	isView bool
 }
 
 // New makes a Browser. It touches neither disk nor network until a call needs to.
@@ -43,6 +45,9 @@ func New(options Options) (*Browser, error) {
 
 // Close releases the store, the connections and Chromium.
 func (b *Browser) Close() error {
+	if b.isView {
+		return nil
+	}
 	b.opening.Lock()
 	defer b.opening.Unlock()
 	l := b.opened

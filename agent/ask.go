@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -59,6 +60,21 @@ type Answer struct {
 	Usage   Usage    `json:"usage"`
 	// Stopped is the error that ended the run early. Text then has the best passages that were read.
 	Stopped *porthole.Error `json:"stopped,omitempty"`
+}
+
+// String returns the answer with its sources and notices.
+func (a *Answer) String() string {
+	text, listed := a.Text+"\n", 0
+	for _, c := range a.Citations {
+		if c.Number > listed {
+			text += fmt.Sprintf("\n[%d] %s\n    %s\n    > %s", c.Number, c.Title, c.URL, strings.ReplaceAll(c.Quote, "\n", "\n    > "))
+			listed = c.Number
+		}
+	}
+	for _, notice := range a.Notices {
+		text += "\n-- " + notice
+	}
+	return strings.TrimSpace(text)
 }
 
 // A Citation is one place where an answer cites a passage.
@@ -184,7 +200,7 @@ func (l *loop) withoutModel(ctx context.Context, r AskRequest) (*Answer, error) 
 	}
 	answer := l.passages(ctx, query, "no model was used (set PORTHOLE_MODEL_URL and PORTHOLE_MODEL for one)")
 	if len(answer.Citations) == 0 {
-		return nil, cmp.Or(failure, error(fault.New(fault.NotFound, "try other words, or give a page with --url", "no passage matches the question, and no model was used")))
+		return nil, cmp.Or(failure, error(fault.New(fault.NotFound, "try other words, or give the URL of a page", "no passage matches the question, and no model was used")))
 	}
 	return answer, nil
 }

@@ -58,22 +58,8 @@ func (a *app) askCommand() *cobra.Command {
 			return err
 		}
 		defer a.printUsage(answer.Usage)
-		return cmp.Or(a.print(answer, answerText(answer)), err)
+		return cmp.Or(a.print(answer, answer.String()), err)
 	})
-}
-
-func answerText(answer *agent.Answer) string {
-	text, listed := answer.Text+"\n", 0
-	for _, c := range answer.Citations {
-		if c.Number > listed {
-			text += fmt.Sprintf("\n[%d] %s\n    %s\n    > %s", c.Number, c.Title, c.URL, strings.ReplaceAll(c.Quote, "\n", "\n    > "))
-			listed = c.Number
-		}
-	}
-	for _, notice := range answer.Notices {
-		text += "\n-- " + notice
-	}
-	return strings.TrimSpace(text)
 }
 
 func (a *app) printEvent(e agent.Event) {

@@ -77,5 +77,6 @@ func (a *app) configure(c *server.Config, get func(name string) string) (err err
 	}
 	c.Hosts = strings.Fields(strings.ReplaceAll(get("HOSTS"), ",", " "))
 	c.Log = slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{Level: level}))
+	slog.SetDefault(c.Log)
 	return nil
 }

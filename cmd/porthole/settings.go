@@ -27,7 +27,12 @@ func addSettings(root *cobra.Command) {
 	for _, s := range slices.Concat(settings, searchSettings, liveSettings) {
 		root.PersistentFlags().String(s.flag, "", s.usage)
 	}
-	root.SetUsageTemplate(root.UsageTemplate() + "\nEach global flag is also a variable: --allow-private is PORTHOLE_ALLOW_PRIVATE. The flag wins.\n")
+	// A template would keep the linker from dropping unused methods, and add 9 MB.
+	usage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		defer cmd.Println("\nEach global flag is also a variable: --allow-private is PORTHOLE_ALLOW_PRIVATE. The flag wins.")
+		return usage(cmd)
+	})
 }
 
 // settingsOf looks a variable up in the flags, and then in the environment.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"porthole/agent"
 	"porthole/internal/fault"
@@ -34,26 +33,13 @@ func (s *server) askEndpoints() []endpoint {
 			if answer == nil {
 				return nil, err
 			}
-			return &answered{textOf(answer), *answer}, err
+			return &answered{answer.String(), *answer}, err
 		}),
 		{
 			"POST " + responsesPath, "createResponse", "OpenAI's Responses API with its web_search tool. With stream, the reply is server-sent events.",
 			&tools.Schema{Type: "object", Required: []string{"input", "tools"}}, http.StatusOK, reflect.TypeFor[responses.Response](), s.respond,
 		},
 	}
-}
-
-func textOf(a *agent.Answer) string {
-	text, listed := a.Text+"\n", 0
-	for _, c := range a.Citations {
-		if c.Number > listed {
-			text, listed = text+fmt.Sprintf("\n[%d] %s\n    %s\n    > %s", c.Number, c.Title, c.URL, strings.ReplaceAll(c.Quote, "\n", "\n    > ")), c.Number
-		}
-	}
-	for _, notice := range a.Notices {
-		text += "\n-- " + notice
-	}
-	return strings.TrimSpace(text)
 }
 
 func (s *server) respond(x *exchange) error {

@@ -8,7 +8,7 @@ import (
 
 // Handled returns a tool whose arguments are checked as ever, and then given to another function.
 func Handled[Request any](t Tool, handle func(context.Context, Request) (string, error)) Tool {
-	t.run = calling(func(_ *porthole.Browser, ctx context.Context, r Request) (*string, error) { //nolint:revive // shaped as a method
+	t.run = calling(func(_ *porthole.Browser, ctx context.Context, r Request) (*string, error) {
 		text, err := handle(ctx, r)
 		return &text, err
 	}, func(text *string) string { return *text })
