@@ -62,8 +62,8 @@ type Answer struct {
 	Stopped *porthole.Error `json:"stopped,omitempty"`
 }
 
-// String returns the answer with its sources and notices.
-func (a *Answer) String() string {
+// Report returns the answer with its sources and notices.
+func (a *Answer) Report() string {
 	text, listed := a.Text+"\n", 0
 	for _, c := range a.Citations {
 		if c.Number > listed {

@@ -58,7 +58,7 @@ func (a *app) askCommand() *cobra.Command {
 			return err
 		}
 		defer a.printUsage(answer.Usage)
-		return cmp.Or(a.print(answer, answer.String()), err)
+		return cmp.Or(a.print(answer, answer.Report()), err)
 	})
 }
 

@@ -33,7 +33,7 @@ func (s *server) askEndpoints() []endpoint {
 			if answer == nil {
 				return nil, err
 			}
-			return &answered{answer.String(), *answer}, err
+			return &answered{answer.Report(), *answer}, err
 		}),
 		{
 			"POST " + responsesPath, "createResponse", "OpenAI's Responses API with its web_search tool. With stream, the reply is server-sent events.",
