@@ -49,8 +49,8 @@ var widgets = map[string]struct {
 	html string
 	use  func(u *liveUser)
 }{
-	"dead button": {`<button>Nothing</button><p id=t></p><script>setInterval(() => t.textContent = Date.now(), 30)</script>`, func(u *liveUser) {
-		u.click("Nothing").sees("error no_effect")
+	"dead button": {`<button>Nothing</button><p id=t></p><button style="margin-top: 2000px">Nor this</button><script>setInterval(() => t.textContent = Date.now(), 30)</script>`, func(u *liveUser) {
+		u.click("Nothing").sees("error no_effect").do("click", "", "Nor this").sees("error no_effect")
 	}},
 	"batch": {`<input aria-label=Name><button disabled>Send</button>`, func(u *liveUser) {
 		u.sees("[button: Send, disabled]").act(u.step("type", "Name", "Ada"), u.step("click", "Send", ""), u.step("type", "Name", "Bo")).

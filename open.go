@@ -162,7 +162,7 @@ func (b *Browser) Click(ctx context.Context, r ClickRequest) (*Window, error) {
 		v.fragment = fragment
 		return b.look(ctx, v, l)
 	}
-	if !strings.HasPrefix(address, "http") && !(v.record.Origin.File && strings.HasPrefix(address, "file:")) {
+	if !strings.HasPrefix(address, "http") && (!v.record.Origin.File || !strings.HasPrefix(address, "file:")) {
 		return nil, fault.New(fault.BadURL, "only http and https links can be followed", "link %d leads to %.200s", r.ID, address)
 	}
 	t, err := b.targetOf(address)

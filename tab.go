@@ -15,6 +15,9 @@ import (
 	"porthole/internal/tokens"
 )
 
+// keptLooks is the most looks that stay ready in memory. Few are read again, and the store has them all.
+const keptLooks = 16
+
 // openLive shows a reference's tab as it is now, or else loads the target in a new one.
 func (b *Browser) openLive(ctx context.Context, r OpenRequest, l look) (*Window, error) {
 	if r.Offline {
@@ -112,6 +115,7 @@ func (b *Browser) keep(ctx context.Context, out *live.Outcome) (*ActResult, *vis
 	if err != nil {
 		return nil, nil, err
 	}
+	loaded.Size = max(loaded.Size, readerBudget/keptLooks)
 	v, err := b.enter(ctx, l.Store, view, loaded)
 	return result, v, err
 }

@@ -170,7 +170,7 @@ def use_spinner(r: Reader) -> None:
 
 @solves
 def drag_items(r: Reader) -> None:
-    name, where = r.read(r"L0: Drag (\w+) (.*)")
+    name, where = r.read(r"L0: Drag (\S+) (.*)")
     items = r.all("^draggable")
     item = named(r, "draggable", name)
     places = {"top": 0, "bottom": -1, "up by": items.index(item) - 1, "down by": items.index(item) + 1}
@@ -185,7 +185,7 @@ def drag_box(r: Reader) -> None:
 
 @solves
 def copy_paste(r: Reader) -> None:
-    submit(r, step("paste", r.all("^textbox")[1], r.read(r"= (.*?)\]")[0] + " "))
+    submit(r, step("paste", r.id("^textbox[^=]*$"), r.read(r"= (.*?)\]")[0] + " "))
 
 
 @solves
@@ -201,7 +201,7 @@ def read_table(r: Reader) -> None:
 
 @solves
 def email_inbox(r: Reader) -> None:
-    sender, task = r.read(r"email by (\w+) and (.*)")
+    sender, task = r.read(r"email by (\S+) and (.*)")
     r.call("find", ref_id=r.ref, pattern=sender)
     if "star icon" in task or "trash icon" in task:
         r.act(step("click", r.id(f"{'star' if 'star icon' in task else 'trash'} by {sender}$")))
@@ -235,7 +235,7 @@ def search_engine(r: Reader) -> None:
 
 @solves
 def terminal(r: Reader) -> None:
-    ending = r.read(r"(?:extension (\.\w+)|no file extension)")[0]
+    ending = r.read(r"(?:extension (\.[\w.]+)|no file extension)")[0]
     r.act(step("click", r.id("user")), step("press", text="l s Enter"))
     files = r.read(r"ls.*\nL\d+: (?:\[button: )?([^\]\n]*)")[0].split()
     name = next(name for name in files if (name.endswith(ending) if ending else "." not in name))
@@ -246,7 +246,9 @@ def terminal(r: Reader) -> None:
 def book_flight(r: Reader) -> None:
     kind, origin, goal, day = r.read(r"the (\w+) one-way flight from: (.*) to: (.*) on ([\d/]+)")
     field, search = r.id("Departure"), click(r, "button", "Search")
-    r.act(step("select", r.id("From"), origin), step("select", r.id("To"), goal))
+    for box, place in ((r.id("From"), origin), (r.id("To"), goal)):
+        if "several options" in r.act(step("select", box, f"({place})" if place.isupper() else place)):
+            r.act(step("click", r.id(f"^button: .*{re.escape(place)}")))
     pick_date(r, field, day)
     r.act(search)
     page = r.call("open", ref_id=r.ref)

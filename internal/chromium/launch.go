@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,9 @@ func Launch(ctx context.Context, s Setup, handle func(Event)) (*Conn, error) {
 	program, err := Find(s.Program)
 	if err != nil {
 		return nil, err
+	}
+	if s.Headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, fault.New(fault.BrowserFailed, "run it on a desktop, or leave out --headed", "there is no display to show the browser on")
 	}
 	go sweep()
 	scratch, err := os.MkdirTemp("", scratchPrefix+strconv.Itoa(os.Getpid())+"-")

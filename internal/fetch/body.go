@@ -46,7 +46,7 @@ func readBody(ctx context.Context, resp *http.Response, limit int64) (body []byt
 	case errors.Is(ctx.Err(), context.Canceled), success && (len(body) == 0 || isA[*http.MaxBytesError](err)):
 		return nil, "", err
 	case ctx.Err() != nil:
-		return body, "the time limit was reached", nil
+		return body, "the time limit was reached", nil //nolint:nilerr // what did come is worth having
 	}
 	return body, cause(err), nil
 }

@@ -62,7 +62,7 @@ type Client struct {
 
 	robotsCache   robotsCache
 	robotsFlights singleflight.Group
-	lifetime      context.Context // of work that several calls share
+	lifetime      context.Context //nolint:containedctx // of work that several calls share
 	stop          context.CancelFunc
 }
 

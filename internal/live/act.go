@@ -235,7 +235,7 @@ func (r *run) control(ctx context.Context, id int) (handle, error) {
 		return h, err
 	}
 	// A count may tick by itself, but after a step another number is likely another row.
-	if undisturbed := t.steps == r.seen.Tab.Steps+1; now.Words != now.Seen && !(undisturbed && withoutDigits(now.Words) == withoutDigits(now.Seen)) {
+	if undisturbed := t.steps == r.seen.Tab.Steps+1; now.Words != now.Seen && (!undisturbed || withoutDigits(now.Words) != withoutDigits(now.Seen)) {
 		return h, fault.New(fault.StaleControl, "check the latest lines, and use their reference", "it now says %.80q", now.Words)
 	}
 	return h, nil

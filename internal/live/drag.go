@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"porthole/internal/chromium"
 	"porthole/internal/fault"
 )
 
-// dragMoves is how many moves a drag is made of.
-const dragMoves = 8
+const (
+	// dragMoves is how many moves a drag is made of.
+	dragMoves = 8
+	// A sortable list gives way only once the pointer is past an item's middle, by this many pixels.
+	overshoot = 3
+)
 
 // drag serves both pages that follow the pointer and those that use the browser's drag and drop.
 func (r *run) drag(ctx context.Context, s Step) error {
@@ -52,13 +57,21 @@ func (r *run) drag(ctx context.Context, s Step) error {
 // endsOfDrag finds both ends before a drag starts, since what is dragged then covers things.
 func endsOfDrag(ctx context.Context, h, goal handle, by point) (from, to point, err error) {
 	if goal.frame != nil {
+		if goal.frame == h.frame {
+			goal.tell("carry", h.element)
+		}
 		to, err = aim(ctx, goal, false)
+		goal.tell("carry", 0)
 	}
 	if err == nil {
 		from, err = aim(ctx, h, true)
 	}
 	if to.Scrolled = from.Scrolled; goal.frame == nil {
 		to = point{X: from.X + by.X, Y: from.Y + by.Y}
+	} else if across, down := to.X-from.X, to.Y-from.Y; math.Abs(down) > math.Abs(across) {
+		to.Y += math.Copysign(overshoot, down)
+	} else {
+		to.X += math.Copysign(overshoot, across)
 	}
 	return from, to, err
 }

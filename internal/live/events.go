@@ -13,6 +13,9 @@ import (
 	"porthole/internal/chromium"
 )
 
+// awaited says how long a request of each kind is waited for.
+var awaited = map[string]time.Duration{"Script": maxAside, "Stylesheet": maxAside, "Image": maxPicture}
+
 // tabEvents keep a tab's state. They run with mu held.
 var tabEvents = map[string]func(t *tab, session string, ev *event){
 	"Runtime.executionContextCreated": func(t *tab, session string, ev *event) {
@@ -54,10 +57,8 @@ var tabEvents = map[string]func(t *tab, session string, ev *event){
 
 	// Our script sees a page's own requests, but not those for its code and pictures.
 	"Network.requestWillBeSent": func(t *tab, _ string, ev *event) {
-		if ev.Type == "Script" || ev.Type == "Stylesheet" {
-			t.loading[ev.RequestID] = time.Now().Add(maxAside)
-		} else if ev.Type == "Image" {
-			t.loading[ev.RequestID] = time.Now().Add(maxPicture)
+		if wait, ok := awaited[ev.Type]; ok {
+			t.loading[ev.RequestID] = time.Now().Add(wait)
 		}
 	},
 	"Network.loadingFinished": func(t *tab, _ string, ev *event) { delete(t.loading, ev.RequestID) },

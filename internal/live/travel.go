@@ -32,7 +32,7 @@ func (t *tab) unreachable(url, why string) error {
 
 func (r *run) navigate(ctx context.Context, s Step) error {
 	t, address := r.tab, strings.TrimSpace(s.Text)
-	if address != "" && strings.Contains("/?#", address[:1]) && t.last != nil {
+	if strings.IndexAny(address, "/?#") == 0 && t.last != nil {
 		address, _ = t.last.Resolve(address)
 	}
 	url, fragment, err := fetch.Normalize(address)

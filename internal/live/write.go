@@ -157,6 +157,9 @@ func (r *run) paste(ctx context.Context, s Step) (err error) {
 		if err == nil {
 			_, err = r.tab.settle(ctx, nil)
 		}
+		if err == nil {
+			err = h.ask(ctx, nil, "selectField", h.element)
+		}
 	}
 	if err != nil {
 		return err

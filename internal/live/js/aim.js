@@ -9,9 +9,10 @@ let aimed = null;
 function onPress(event) {
   if (!aimed || !event.isTrusted) return;
   const {el} = aimed;
-  const shrank = event.type === 'click' && isShown(el) && event.target !== el && event.target.contains(el) && !el.matches('option') && getComputedStyle(el).pointerEvents !== 'none' &&
-    isWithin(el, hitAt(event.clientX, event.clientY));
-  aimed.strayed ||= shrank || !aimed.pressed && !reaches(hitAt(event.clientX, event.clientY), el);
+  const {clientX: x, clientY: y} = event;
+  const shrank = event.type === 'click' && !step?.effect && event.target !== el && event.target.contains(el) && !el.matches('option') &&
+    !reaches(hitAt(x, y), el);
+  aimed.strayed ||= shrank || !aimed.pressed && !reaches(hitAt(x, y), el);
   aimed.pressed = true;
   if (aimed.strayed) {
     event.preventDefault();
@@ -69,7 +70,8 @@ calls.expect = id => {
   const el = elementOf(id);
   guardPresses(); // document.open() removes listeners
   aimed = {el};
-  if (step) Object.assign(step, {target: el, around: surroundings(el)});
+  // Scrolling to it was no effect of the click.
+  if (step) Object.assign(step, {effect: false, target: el, around: surroundings(el)});
 };
 
 calls.landed = () => {

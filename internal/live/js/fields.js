@@ -153,6 +153,7 @@ calls.firstCell = id => {
   return idOf(cells[isSheet(grid) ? 1 : 0] ?? grid);
 };
 
+calls.selectField = id => { if (isEditable(elements.get(id)?.deref())) calls.ready(id); };
 calls.pasted = (id, text) => { if (isEditable(elements.get(id)?.deref()) && !text.includes('\t')) calls.holds(id, text, false); };
 
 // copy puts text on the clipboard, without the page's hearing of it.

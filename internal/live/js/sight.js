@@ -106,10 +106,14 @@ function blendsIn(place) {
 
 const hitAt = (x, y) => innermost(root => root.elementFromPoint(x, y));
 
+// What is about to be dragged covers nothing.
+let carried = null;
+calls.carry = id => { carried = elements.get(id)?.deref(); };
+
 // reaches reports whether a click on hit is a click on el.
 function reaches(hit, el) {
   if (!hit) return false;
-  if (isWithin(hit, el) || hit.closest('label')?.control === el || el.control === hit) return true;
+  if (isWithin(hit, el) || carried && isWithin(hit, carried) || hit.closest('label')?.control === el || el.control === hit) return true;
   // Slotted content, which a closed root does not own up to.
   if (el.querySelector('slot') && isWithin(hit, el.getRootNode().host)) return true;
   // A field's own decoration, such as a drawn placeholder or tick.
