@@ -213,3 +213,15 @@ func TestActListsControls(t *testing.T) {
 		t.Errorf("got %+v", help)
 	}
 }
+
+func TestActTellsOfAFailedRequest(t *testing.T) {
+	s := newLiveSite(t, map[string]string{"/": `<button onclick="fetch('/missing', {method: 'POST'})">Save</button>`})
+	openLive(t, newBrowser(t, liveOptions(t)), s.URL).click("Save").sees("404", "may have failed")
+}
+
+func TestScrollAllReachesTheEndOfAFeed(t *testing.T) {
+	s := newLiveSite(t, map[string]string{"/": `<div id=feed></div><script>let n = 0;
+		function more() { for (let i = 0; i < 20 && n < 100; i++) feed.insertAdjacentHTML('beforeend', '<p style=height:80px>Item ' + ++n); }
+		more(); onscroll = () => { if (innerHeight + scrollY > document.body.scrollHeight - 100) setTimeout(more, 200); }</script>`})
+	openLive(t, newBrowser(t, liveOptions(t)), s.URL).do("scroll", "", "all").sees("of 100 lines")
+}

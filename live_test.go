@@ -88,6 +88,9 @@ func TestLiveSecrets(t *testing.T) {
 	u.act(u.step("type", "Word", "tern"), u.step("click", "Show", "")).sees("••••", "!tern")
 	u.act(secret("Far", "door")).sees("error secret_refused", s.Other).act(secret("Key", "gate")).sees("error secret_refused", "use door")
 	u.act(secret("Key", "door")).sees("Got ••••", "!sesame").do("screenshot", "", "").sees("error secret_refused")
+	for _, edit := range []porthole.Step{u.step("press", "Key", "End Backspace"), {Do: "type", Text: "x"}, u.step("paste", "Key", "x")} {
+		u.act(edit).sees("error secret_refused", "!sesame")
+	}
 	u.do("press", "Key", "Enter").sees("/done?key=••••", "L0: ••••", "!sesame")
 }
 

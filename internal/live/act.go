@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode"
 
@@ -102,7 +103,7 @@ func (e *Engine) Act(ctx context.Context, c Caller, seen *page.Page, steps []Ste
 	}
 	defer r.finish()
 	var failure error
-	if locked(e, func() bool { return r.tab.document != seen.Tab.Document }) {
+	if steps[0].Do != "close" && locked(e, func() bool { return r.tab.document != seen.Tab.Document }) {
 		failure = fault.New(fault.StaleRef, "use the new page's reference and ids", "the tab has gone to another page since, so no step ran")
 	}
 	for failure == nil && r.Ran < len(steps) {
@@ -121,6 +122,9 @@ func (e *Engine) Act(ctx context.Context, c Caller, seen *page.Page, steps []Ste
 	if err != nil && (failure == nil || classify(failure).Code == fault.Timeout) {
 		worded := *classify(err)
 		worded.What = fmt.Sprintf("after %d of %d steps, %s", r.Ran, len(steps), worded.What)
+		if r.Ran < len(steps) {
+			worded.What += fmt.Sprintf(" (step %d may have been delivered)", r.Ran+1)
+		}
 		failure = &worded
 	}
 	return out, r.explain(failure)
@@ -196,6 +200,9 @@ func (r *run) conclude(ctx context.Context) error {
 	r.tab.tellAll("end")
 	if t := r.tab; rest.Saves && !t.until(ctx, maxAside, func() bool { return len(t.downloads) > 0 }) {
 		r.note("no download has started yet; wait for it")
+	}
+	if status := locked(r.tab.Engine, func() int { return r.tab.failedStatus }); status != 0 {
+		r.note("the site answered a request of the page with %d %s, so this may have failed", status, http.StatusText(status))
 	}
 	if rest.Busy {
 		r.note("the page is still at work; wait to see more")

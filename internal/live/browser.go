@@ -105,9 +105,13 @@ type event struct {
 	}
 	ExecutionContextUniqueID string
 	Request                  struct{ URL string }
-	ResponseStatusCode       int
-	ResponseErrorReason      string
-	ResponseHeaders          []header
+	Response                 struct {
+		URL    string
+		Status int
+	}
+	ResponseStatusCode  int
+	ResponseErrorReason string
+	ResponseHeaders     []header
 
 	URL, Type, Message, DefaultPrompt, Disposition, Reason, Mode string
 	GUID, SuggestedFilename, State                               string

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"porthole/internal/chromium"
+	"porthole/internal/fetch"
 )
 
 // awaited says how long a request of each kind is waited for.
@@ -59,6 +60,11 @@ var tabEvents = map[string]func(t *tab, session string, ev *event){
 	"Network.requestWillBeSent": func(t *tab, _ string, ev *event) {
 		if wait, ok := awaited[ev.Type]; ok {
 			t.loading[ev.RequestID] = time.Now().Add(wait)
+		}
+	},
+	"Network.responseReceived": func(t *tab, _ string, ev *event) {
+		if r := ev.Response; (ev.Type == "XHR" || ev.Type == "Fetch") && r.Status >= http.StatusBadRequest && strings.HasPrefix(r.URL, fetch.Origin(t.url)+"/") {
+			t.failedStatus = r.Status
 		}
 	},
 	"Network.loadingFinished": func(t *tab, _ string, ev *event) { delete(t.loading, ev.RequestID) },

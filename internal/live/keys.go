@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -42,6 +43,11 @@ var keyNumbers = map[string]int{
 }
 
 var keyAliases = map[string]string{"return": "Enter", "esc": "Escape", "del": "Delete", "space": " ", "plus": "+"}
+
+// edits reports whether the key could change a field's text.
+func (k key) edits() bool {
+	return k.name == "Backspace" || k.name == "Delete" || utf8.RuneCountInString(k.name) == 1
+}
 
 func namedKey(name string) key {
 	k := key{name: name, code: name, number: keyNumbers[name]}
@@ -151,6 +157,9 @@ func (r *run) press(ctx context.Context, s Step) error {
 	var err error
 	for i := 0; i < len(names) && err == nil; i++ {
 		keys[i], err = parseKey(names[i])
+	}
+	if err == nil && slices.ContainsFunc(keys, key.edits) {
+		err = r.tab.guardSecrets(ctx)
 	}
 	if err == nil && s.ID != 0 {
 		err = r.focus(ctx, s.ID)

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"encoding/base64"
 	"net/url"
 	"slices"
@@ -62,6 +63,20 @@ func maskLines(p *page.Page, masks *strings.Replacer) {
 		}
 		p.Lines[i].Text = masked.String()
 	}
+}
+
+// guardSecrets refuses an edit while a field holds a secret: changed by one letter, it would no
+// longer be masked. Keys can move the focus, so it does not matter where that is now.
+func (t *tab) guardSecrets(ctx context.Context) error {
+	if !locked(t.Engine, func() bool { return len(t.visitor.masks) > 0 }) {
+		return nil
+	}
+	for _, f := range t.allFrames() {
+		if holds := false; f.ask(ctx, &holds, "holdsSecret") == nil && holds {
+			return fault.New(fault.SecretRefused, "use type with an id, or do this before typing the secret", "a field holds a secret, which this could edit")
+		}
+	}
+	return nil
 }
 
 // secretFor returns a secret's value, if a frame is of its origin as Chromium knows it.

@@ -52,9 +52,11 @@ type happened struct {
 	// refused says why the tab was not let go where it was sent.
 	refused   error
 	navigated bool
-	popupsDue int
-	popups    []*tab
-	downloads []*download
+	// failedStatus is that of the last request to its own site that a script made and that failed.
+	failedStatus int
+	popupsDue    int
+	popups       []*tab
+	downloads    []*download
 	// downloadsDue counts the responses that will turn into downloads.
 	downloadsDue int
 	chooser      *chooser

@@ -27,7 +27,9 @@ func (r *run) write(ctx context.Context, s Step) (err error) {
 	var h handle
 	kind := "text"
 	if s.ID == 0 {
-		h.frame, err = r.tab.focusedFrame(ctx)
+		if h.frame, err = r.tab.focusedFrame(ctx); err == nil {
+			err = r.tab.guardSecrets(ctx)
+		}
 	} else if h, err = r.control(ctx, s.ID); err == nil {
 		err = h.ask(ctx, &kind, "kindOf", h.element)
 	}
@@ -147,6 +149,9 @@ func (r *run) slide(ctx context.Context, h handle, text string) error {
 
 // paste puts text on the browser's clipboard for as long as it takes to paste it.
 func (r *run) paste(ctx context.Context, s Step) (err error) {
+	if err := r.tab.guardSecrets(ctx); err != nil {
+		return err
+	}
 	var h handle
 	if s.ID == 0 {
 		h.frame, err = r.tab.focusedFrame(ctx)

@@ -79,8 +79,9 @@ function guessedRole(place, delegated) {
   const {el, up} = place;
   if (el === document.body || el === document.documentElement || el.control) return;
   if (place.scrolls) return 'pane';
+  const classes = el.getAttribute('class') ?? '';
   const heard = listeners.get(el) | (el.onclick || el.onmousedown || el.ondblclick || delegated.has(el) ? CLICKS : 0) |
-    (el.ondrop || el.ondragover || el.classList.contains('ui-droppable') ? DROPS : 0);
+    (el.ondrop || el.ondragover || classes.includes('ui-droppable') ? DROPS : 0);
   if (listeners.has(el)) {
     // An application's root listens on behalf of everything in it.
     if (heard === (CLICKS | HOVERS | DROPS | PASTES)) return;
@@ -89,7 +90,7 @@ function guessedRole(place, delegated) {
   place.cursor = place.style.cursor;
   const pointed = place.pointed = place.cursor !== up.cursor && !up.inControl && CURSORS.get(place.cursor);
   if (el.localName === 'table' && (pointed || heard & PASTES || el.onpaste || isSheet(el) && listeners.get(document) & (PASTES | CLICKS))) return 'grid';
-  if (el.getAttribute('draggable') === 'true' || el.classList.contains('ui-draggable-handle') || el.classList.contains('ui-sortable-handle')) return 'draggable';
+  if (el.getAttribute('draggable') === 'true' || /ui-(draggable|sortable)-handle/.test(classes)) return 'draggable';
   if (heard & DROPS) return 'dropzone';
   if (heard & PASTES) return 'grid';
   if (pointed || heard & CLICKS && !up.inNative) return pointed || 'button';

@@ -42,10 +42,16 @@ calls.ready = (replace, secret) => {
   if (!isEditable(el) || isEditable(named) && el !== named && el === step?.focus || !document.hasFocus()) return null;
   if (el.readOnly) throw new Refusal('disabled_control', 'it is read-only', 'click it, and choose from what opens');
   if (secret) concealed.add(el);
+  if (secret) secretFields.add(el);
+  else if (replace) secretFields.delete(el);
   if (replace && isField(el)) el.select();
   else if (replace) getSelection().selectAllChildren(el);
   return {id: idOf(el), concealed: isConcealed(el), multiline: el.localName !== 'input', empty: !valueOf(el)};
 };
+
+const secretFields = new Set();
+
+calls.holdsSecret = () => [...secretFields].some(el => el.isConnected && valueOf(el));
 
 // holds checks that a field kept what was typed. The page may format it.
 calls.holds = (id, text, whole) => {

@@ -92,7 +92,7 @@ class Look {
     // Styled boxes and file fields are often transparent, over a drawing of themselves.
     if (isTransparent(place) && !(isField(el) && !isEditable(el))) return;
     this.inherit(place);
-    if (tag === 'math' || tag === 'mjx-container' || el.classList.contains('katex')) return isSeen(place) && this.copy(el);
+    if (tag === 'math' || tag === 'mjx-container' || el.className === 'katex') return isSeen(place) && this.copy(el);
     if (tag === 'br') return this.records.push('<br', '>'), this.gap = true;
     const role = this.reading ? undefined : roleAt(place, this.delegated);
     const from = {record: this.records.length, run: this.runs.length, mark: this.marks.length};

@@ -14,7 +14,7 @@ function mainScroller() {
 }
 
 // scroll moves the box that an element is, or is in. With no direction, it brings any other element into view.
-calls.scroll = (id, direction) => {
+calls.scroll = async (id, direction) => {
   const el = id ? usable(id, true) : null;
   const box = closest(el, n => n !== document.documentElement && n !== document.body && scrolls(n)) ?? mainScroller();
   if (el && (box === el ? !overlaps(el.getBoundingClientRect(), viewport()) : !direction)) el.scrollIntoView({block: 'center', behavior: 'instant'});
@@ -23,5 +23,8 @@ calls.scroll = (id, direction) => {
   const [left, top] = {up: [0, -down], left: [-across, 0], right: [across, 0], top: [0, -box.scrollHeight], bottom: [0, box.scrollHeight]}[direction] ?? [0, down];
   box.scrollBy({left, top, behavior: 'instant'});
   const scrollable = box.scrollHeight > box.clientHeight + 4 || box.scrollWidth > box.clientWidth + 4;
-  return {moved: box.scrollTop !== scrollTop || box.scrollLeft !== scrollLeft, scrollable, left, top};
+  const moved = box.scrollTop !== scrollTop || box.scrollLeft !== scrollLeft;
+  // The page hears of it with its next frame, which on a busy machine is later than settling looks.
+  if (moved) await Promise.race([new Promise(heard => [box, document].forEach(target => addListener.call(target, 'scroll', heard, {once: true}))), sleep(1000)]);
+  return {moved, scrollable, left, top};
 };

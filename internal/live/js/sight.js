@@ -14,10 +14,12 @@ function boxOfText(node) {
 }
 
 // An area is what clips an element: the part of it in view, and the corner past which no scrolling leads.
-const pageArea = clip => ({clip, left: document.dir === 'rtl' ? -Infinity : -scrollX, top: -scrollY});
+const pageArea = clip => ({clip, width: innerWidth, height: innerHeight, left: document.dir === 'rtl' ? -Infinity : -scrollX, top: -scrollY});
 
 function placeOf(el, style, up) {
-  const box = el.getBoundingClientRect(), {display, position} = style;
+  // Each read of the DOM is slow, so none is made twice.
+  const {left, top, width, height} = el.getBoundingClientRect(), {display, position} = style;
+  const box = {left, top, width, height, right: left + width, bottom: top + height};
   let {area} = up;
   if (position === 'fixed') area = el.offsetParent ? area : {...up.page, top: 0, fixed: true};
   if (position === 'absolute') {
@@ -27,12 +29,13 @@ function placeOf(el, style, up) {
   }
   const place = {el, style, box, display, up, area, outer: area, page: up.page, rank: up.rank, line: display === 'inline' ? up.line : el};
   const cut = position === 'absolute' && /^rect\((0|1)px,? (0|1)px/.test(style.clip) || display !== 'inline' && /^(inset\((50|100)%|circle\(0)/.test(style.clipPath);
-  const clips = display !== 'inline' && display !== 'contents' && style.overflow !== 'visible' && el !== document.documentElement &&
+  const clips = display !== 'inline' && display !== 'contents' && style.overflowX + style.overflowY !== 'visiblevisible' && el !== document.documentElement &&
     (el !== document.body || up.style.overflow !== 'visible');
   if (clips || cut) {
     const reversed = style.flexDirection.endsWith('reverse') || style.direction === 'rtl';
     place.area = {
-      clip: within(area.clip, box), left: reversed ? -Infinity : box.left - el.scrollLeft, top: reversed ? -Infinity : box.top - el.scrollTop,
+      width: area.width, height: area.height, clip: within(area.clip, box),
+      left: reversed ? -Infinity : box.left - el.scrollLeft, top: reversed ? -Infinity : box.top - el.scrollTop,
       shut: area.shut || cut || box.width <= 1 && style.overflowX !== 'visible' || box.height <= 1 && style.overflowY !== 'visible' || isOffstage(box, area),
     };
     place.scrolls = scrolls(el, style);
@@ -46,8 +49,8 @@ function scrolls(el, style = getComputedStyle(el)) {
 
 function isOffstage(box, area) {
   const FAR = 5000;
-  if (area.fixed && (box.left >= innerWidth || box.top >= innerHeight)) return true;
-  return box.right <= area.left && box.left < area.left || box.bottom <= area.top && box.top < area.top || area.clip.right >= innerWidth && box.left > FAR;
+  if (area.fixed && (box.left >= area.width || box.top >= area.height)) return true;
+  return box.right <= area.left && box.left < area.left || box.bottom <= area.top && box.top < area.top || box.left > FAR && area.clip.right >= area.width;
 }
 
 const isSeen = place => place.seen ??= !place.outer.shut && place.style.visibility === 'visible' && !isOffstage(place.box, place.outer);
@@ -60,7 +63,7 @@ function isTransparent({style, box}) {
 function isLegible(place, node) {
   const {style, box} = place;
   if (place.legible !== undefined) return place.legible;
-  const size = box.width < 2 || box.height < 2 || parseFloat(style.textIndent) < -99 ? boxOfText(node) : box;
+  const size = box.width < 2 || box.height < 2 || place.line === place.el && parseFloat(style.textIndent) < -99 ? boxOfText(node) : box;
   const readable = isSeen(place) && !place.area.shut && size.width >= 2 && size.height >= 2 && !isOffstage(size, place.area);
   return place.legible = readable && parseFloat(style.fontSize) >= 3 && (place.el instanceof SVGElement || !blendsIn(place));
 }

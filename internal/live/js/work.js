@@ -72,6 +72,9 @@ for (const name of ['text', 'json', 'blob', 'arrayBuffer', 'bytes', 'formData'])
   wrap(Response.prototype, name, (read, response, args) =>
     trackPromise(Reflect.apply(read, response, args), track('request', name + requestKey(response))));
 }
+for (const name of ['text', 'arrayBuffer', 'bytes']) {
+  wrap(Blob.prototype, name, (read, blob, args) => trackPromise(Reflect.apply(read, blob, args), track('request', blob)));
+}
 wrap(ReadableStreamDefaultReader.prototype, 'read', (read, reader, args) => trackPromise(Reflect.apply(read, reader, args), track('request', reader)));
 
 // For a request, socket or worker, the task that its next event belongs to.
@@ -94,6 +97,12 @@ wrap(XMLHttpRequest.prototype, 'send', (send, request, args) => {
   trackExchange(request, ['load', 'error', 'abort', 'timeout'], track('request', addresses.get(request)));
   return Reflect.apply(send, request, args);
 });
+for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) {
+  wrap(FileReader.prototype, name, (read, reader, args) => {
+    trackExchange(reader, ['load', 'error', 'abort'], track('request', reader));
+    return Reflect.apply(read, reader, args);
+  });
+}
 for (const [owner, name] of [[WebSocket, 'send'], [Worker, 'postMessage']]) {
   wrap(owner.prototype, name, (send, target, args) => {
     trackExchange(target, ['message', 'error'], track('message', target));
