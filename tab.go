@@ -12,7 +12,6 @@ import (
 	"porthole/internal/load"
 	"porthole/internal/page"
 	"porthole/internal/store"
-	"porthole/internal/tokens"
 )
 
 // keptLooks is the most looks that stay ready in memory. Few are read again, and the store has them all.
@@ -23,7 +22,6 @@ func (b *Browser) openLive(ctx context.Context, r OpenRequest, l look) (*Window,
 	if r.Offline {
 		return nil, fault.New(fault.BadRequest, "leave one out", "live and offline rule each other out")
 	}
-	tokens.Warm()
 	out, err := b.reach(ctx, r.Target, r.Access)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,0 @@
-package tokens
-
-// Warm has nothing to load.
-func Warm() {}
