@@ -118,8 +118,9 @@ func (v *visitor) blankTab(ctx context.Context) (*tab, error) {
 	}
 	v.creating++
 	e.mu.Unlock()
+	// A tab behind another in its window is not drawn, and is slow to answer.
 	var made struct{ TargetID string }
-	err := v.browser.conn.Call(ctx, "", "Target.createTarget", v.inContext(chromium.Params{"url": blank}), &made)
+	err := v.browser.conn.Call(ctx, "", "Target.createTarget", v.inContext(chromium.Params{"url": blank, "newWindow": true}), &made)
 	e.until(ctx, e.config.Timeout, func() bool {
 		t = v.browser.tabOf(made.TargetID)
 		return err != nil || t != nil && t.frames[t.target] != nil || v.browser.isGone()
